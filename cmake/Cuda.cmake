@@ -1,0 +1,41 @@
+# Finds the toolkit and NVML, and sets GPUVET_HAS_CUDA and GPUVET_HAS_NVML.
+set(GPUVET_HAS_CUDA OFF)
+set(GPUVET_HAS_NVML OFF)
+
+if(GPUVET_CUDA)
+  find_package(CUDAToolkit 12.4 QUIET)
+endif()
+if(NOT GPUVET_CUDA OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
+  message(NOTICE "gpuvet: building without CUDA, so this binary can test host memory only. "
+                 "GPUs need the CUDA toolkit, 12.4 or later, with nvcc on the PATH.")
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # Machine code for everything from Turing on, and PTX for the cards that come after.
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code
+                  OUTPUT_VARIABLE listed COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "[0-9]+" architectures "${listed}")
+  list(FILTER architectures INCLUDE REGEX "^(75|[89].|...)$")
+  list(SORT architectures COMPARE NATURAL)
+  list(TRANSFORM architectures APPEND -real)
+  set(CMAKE_CUDA_ARCHITECTURES ${architectures} 75-virtual)
+endif()
+set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+# Each target names its runtime, so that tests can link a fake one.
+set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+enable_language(CUDA)
+set(GPUVET_HAS_CUDA ON)
+
+# The static stub loads the driver's NVML on first use, so the binary starts without a driver.
+file(GLOB fetched ${PROJECT_SOURCE_DIR}/.deps/nvml/targets/*)
+find_path(GPUVET_NVML_INCLUDE_DIR nvml.h
+          HINTS ${fetched} ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include)
+find_library(GPUVET_NVML_STUB libnvidia-ml.a
+             HINTS ${fetched} ${CUDAToolkit_LIBRARY_DIR} PATH_SUFFIXES stubs lib/stubs)
+if(GPUVET_NVML_INCLUDE_DIR AND GPUVET_NVML_STUB)
+  set(GPUVET_HAS_NVML ON)
+else()
+  message(NOTICE "gpuvet: building without NVML, so this binary cannot read ECC counters or see "
+                 "other processes on a GPU. Install cuda-nvml-dev for nvml.h and libnvidia-ml.a.")
+endif()
