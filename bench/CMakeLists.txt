@@ -1,0 +1,4 @@
+
+if(GPUVET_HAS_CUDA)
+  add_subdirectory(check)
+endif()

@@ -16,3 +16,7 @@ function(gpuvet_add_tests name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES ${properties})
 endfunction()
+
+if(GPUVET_HAS_CUDA)
+  add_subdirectory(check)
+endif()

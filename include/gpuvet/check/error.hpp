@@ -1,0 +1,111 @@
+#pragma once
+
+#include <gpuvet/check/status.hpp>
+#include <gpuvet/detail/arguments.hpp>
+#include <gpuvet/detail/text.hpp>
+
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+namespace gpuvet {
+namespace check_detail {
+
+/// Where a check stands in the source. The strings are literals.
+struct Site {
+  const char* arguments;
+  const char* file;
+  int line;
+  const char* function;
+};
+
+/// The optional arguments of a check.
+struct Label {
+  constexpr Label() = default;
+  constexpr explicit Label(std::string_view name) : text(name) {}
+  template <class Integer>
+  constexpr Label(std::string_view name, Integer count)
+      : text(name), iteration(static_cast<std::int64_t>(count)) {}
+
+  std::string_view text;
+  std::optional<std::int64_t> iteration;
+};
+
+GPUVET_DETAIL_COLD Text to_text(const Label& label) {
+  Text text(label.text);
+  if (label.iteration) text.append(", iteration %lld", static_cast<long long>(*label.iteration));
+  return text;
+}
+
+constexpr const char* to_text(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::out_of_memory: return "out of memory";
+    case ErrorKind::no_driver: return "no usable driver or GPU";
+    case ErrorKind::bug: return "a bug in the program";
+    case ErrorKind::hardware: return "a hardware fault";
+    case ErrorKind::other: break;
+  }
+  return "";
+}
+
+}  // namespace check_detail
+
+/// A check that failed. Only the checks make one. Its accessors make no CUDA call.
+class Error : public std::exception {
+ public:
+  [[gnu::cold]] Error(ErrorInfo&& info, const check_detail::Site& site,
+                      const check_detail::Label& label, const char* history)
+      : info_(std::move(info)),
+        site_(site),
+        expression_(label.text.data() != nullptr ? check_detail::first_argument(site.arguments)
+                                                 : site.arguments),
+        label_(label.text),
+        iteration_(label.iteration) {
+    what_.append("%s (%d)%s%s", info_.name, info_.code, info_.message.empty() ? "" : ": ",
+                 info_.message.c_str());
+    what_.append_field("call:", expression_.c_str());
+    what_.append_field("at:", site.file);
+    what_.append(":%d%s%s", site.line, *site.function != 0 ? " in " : "", site.function);
+    what_.append_field("label:", check_detail::to_text(label).c_str());
+    what_.append("%s", history);
+    what_.append_field("driver:", info_.driver_log.c_str());
+    what_.append_field("kind:", check_detail::to_text(info_.kind));
+    what_.append_field("context:", info_.context_dead ? "dead until the process ends" : "");
+    what_.append_field("try:", info_.advice);
+  }
+
+  /// Everything below, for a person to read. The first line has the name, code and message.
+  const char* what() const noexcept override { return what_.c_str(); }
+
+  /// The status as its own library numbers and names it, such as 2 and cudaErrorMemoryAllocation.
+  int code() const noexcept { return info_.code; }
+  const char* name() const noexcept { return info_.name; }
+  const char* message() const noexcept { return info_.message.c_str(); }
+
+  ErrorKind kind() const noexcept { return info_.kind; }
+  /// Whether every later CUDA call in this process will fail too.
+  bool context_dead() const noexcept { return info_.context_dead; }
+  const char* advice() const noexcept { return info_.advice; }
+  /// The last lines that the driver logged, in any thread, since the error before this one. Empty
+  /// before CUDA 13.
+  const char* driver_log() const noexcept { return info_.driver_log.c_str(); }
+
+  const char* expression() const noexcept { return expression_.c_str(); }
+  const char* file() const noexcept { return site_.file; }
+  int line() const noexcept { return site_.line; }
+  const char* function() const noexcept { return site_.function; }
+  const char* label() const noexcept { return label_.c_str(); }
+  std::optional<std::int64_t> iteration() const noexcept { return iteration_; }
+
+ private:
+  ErrorInfo info_;
+  check_detail::Site site_;
+  check_detail::Text expression_;
+  check_detail::Text label_;
+  std::optional<std::int64_t> iteration_;
+  check_detail::Text what_;
+};
+
+}  // namespace gpuvet

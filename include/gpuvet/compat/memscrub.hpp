@@ -1,0 +1,45 @@
+// checkForCudaErrors and iDivUp, for code that already uses them.
+#pragma once
+
+#include <cuda_runtime.h>
+#include <gpuvet/check/ceil_div.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace gpuvet::check_detail {
+
+[[noreturn]] inline void exit_with(cudaError_t status, const std::string& where) {
+  std::fprintf(stderr, "CUDA error detected at: %s\nSystem error string: %s\n", where.c_str(),
+               cudaGetErrorString(status));
+  std::exit(1);
+}
+
+}  // namespace gpuvet::check_detail
+
+/// Takes the last error, without synchronising. If there is one, prints it and exits with 1.
+inline void checkForCudaErrors(std::string_view label) {
+  const cudaError_t status = cudaGetLastError();
+  if (status != cudaSuccess) gpuvet::check_detail::exit_with(status, std::string(label));
+}
+
+inline void checkForCudaErrors(std::string_view label, long long iteration) {
+  const cudaError_t status = cudaGetLastError();
+  if (status == cudaSuccess) return;
+  gpuvet::check_detail::exit_with(
+      status, std::string(label) + " at iteration " + std::to_string(iteration) + ".");
+}
+
+/// The quotient, rounded up. It is an int, as callers expect, unless an operand is wider.
+__host__ __device__ constexpr int iDivUp(int a, int b) { return gpuvet::ceil_div(a, b); }
+
+template <class A, class B,
+          class = std::enable_if_t<std::is_integral_v<A> && std::is_integral_v<B>>>
+__host__ __device__ constexpr auto iDivUp(A a, B b) {
+  using Common = std::common_type_t<A, B>;
+  using Quotient = std::conditional_t<(sizeof(Common) > sizeof(int)), Common, int>;
+  return static_cast<Quotient>(gpuvet::ceil_div(a, b));
+}

@@ -1,0 +1,73 @@
+#include <cuda.h>
+#include <gpuvet/compat/jetson.hpp>
+#include <gpuvet/compat/memscrub.hpp>
+
+#include "fake_runtime.hpp"
+
+namespace {
+
+using testing::ElementsAre;
+using testing::ExitedWithCode;
+using Compat = WithFakeRuntime;
+
+TEST_F(Compat, JetsonLogsAFailureAndLeavesTheLastError) {
+  gpuvet::set_log_sink(nullptr);
+  fake_last_error = cudaErrorInvalidValue;
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(CUDA(cudaSuccess), cudaSuccess);
+  EXPECT_EQ(cudaCheckError(cudaErrorInvalidValue, "copying a, b", "user.cpp", 12),
+            cudaErrorInvalidValue);
+  EXPECT_THAT(
+      testing::internal::GetCapturedStderr(),
+      testing::ContainsRegex("^\\[cuda\\] cudaErrorInvalidValue.*copying a, b.*user.cpp:12\n"));
+  EXPECT_EQ(fake_last_error, cudaErrorInvalidValue);
+}
+
+TEST_F(Compat, JetsonMacrosYieldAndReturn) {
+  const auto verify = [](cudaError_t status) {
+    CUDA_VERIFY(status);
+    return true;
+  };
+  const auto insist = [](cudaError_t status) {
+    CUDA_ASSERT(status)
+    return cudaErrorNotReady;
+  };
+  EXPECT_TRUE(verify(cudaSuccess));
+  EXPECT_EQ(insist(cudaSuccess), cudaErrorNotReady);
+  EXPECT_TRUE(CUDA_SUCCESS(cudaSuccess));
+  EXPECT_FALSE(CUDA_FAILED(cudaSuccess));
+  EXPECT_TRUE(fake.logged.empty());
+  EXPECT_FALSE(verify(cudaErrorInvalidValue));
+  EXPECT_EQ(insist(cudaErrorInvalidValue), cudaErrorInvalidValue);
+  EXPECT_FALSE(CUDA_SUCCESS(cudaErrorInvalidValue));
+  EXPECT_TRUE(CUDA_FAILED(cudaErrorInvalidValue));
+  EXPECT_EQ(fake.logged.size(), 4U);
+  static_assert(std::is_same_v<decltype(CUDA_SUCCESS), CUresult>);
+}
+
+TEST_F(Compat, JetsonFreesOnce) {
+  int* device = fake.device_memory;
+  int* host = fake.device_memory + 1;
+  for (int twice = 0; twice < 2; ++twice) {
+    CUDA_FREE(device);
+    CUDA_FREE_HOST(host);
+  }
+  EXPECT_THAT(fake.freed, ElementsAre(fake.device_memory));
+  EXPECT_THAT(fake.freed_host, ElementsAre(fake.device_memory + 1));
+}
+
+TEST_F(Compat, MemscrubPrintsTwoLinesAndExits) {
+  checkForCudaErrors("fine");
+  checkForCudaErrors("fine", 1);
+  fake_last_error = cudaErrorInvalidValue;
+  EXPECT_EXIT(checkForCudaErrors("fill"), ExitedWithCode(1),
+              "^CUDA error detected at: fill\nSystem error string: it failed\n$");
+  EXPECT_EXIT(checkForCudaErrors("fill", 0), ExitedWithCode(1),
+              "^CUDA error detected at: fill at iteration 0\\.\nSystem error string: it failed\n$");
+}
+
+static_assert(iDivUp(9, 4) == 3 && iDivUp(INT_MAX, 2) == 1 << 30);
+static_assert(std::is_same_v<decltype(iDivUp(9, 4U)), int>);
+static_assert(iDivUp((1ULL << 40) + 1, 2) == (1ULL << 39) + 1);
+
+}  // namespace
