@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/reason.hpp"
+#include "model/units.hpp"
+
+namespace gpuvet {
+
+enum class DeviceKind { kCuda, kHost };
+
+/// A GPU, a MIG instance, or a region of system RAM. What is not known is empty.
+struct Device {
+  std::string id;
+  DeviceKind kind = DeviceKind::kCuda;
+  std::optional<std::string> name;
+  std::optional<std::string> uuid;
+  std::optional<std::string> pci;
+  /// Such as /dev/nvidia0.
+  std::optional<std::string> file;
+  std::optional<std::string> serial;
+  std::optional<std::string> driver;
+  std::optional<Bytes> total_bytes;
+  /// Why it cannot be tested, where discovery can tell already.
+  std::optional<Reason> obstacle;
+
+  bool operator==(const Device&) const = default;
+};
+
+/// What people call it: "GPU 0" or "host0".
+inline std::string label(const Device& device) {
+  return device.kind == DeviceKind::kCuda ? "GPU " + device.id : device.id;
+}
+
+}  // namespace gpuvet

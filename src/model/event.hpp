@@ -1,0 +1,91 @@
+// Everything that a worker can tell the supervisor.
+#pragma once
+
+#include <functional>
+#include <variant>
+#include <vector>
+
+#include "model/device.hpp"
+#include "model/health.hpp"
+#include "model/suspect.hpp"
+#include "model/tally.hpp"
+#include "model/workload.hpp"
+
+namespace gpuvet {
+
+/// The GPUs of this machine, as far as they are known. A later one replaces an earlier one.
+struct Discovered {
+  std::vector<Device> gpus;
+  /// Why there are none.
+  std::optional<Reason> obstacle;
+};
+
+/// The worker holds the memory that it will test.
+struct Claimed {
+  Bytes tested_bytes = 0;
+  Bytes total_bytes = 0;
+  /// The pin rate, if the run can be held against it.
+  std::optional<double> peak_bytes_per_second;
+  std::optional<bool> ecc_enabled;
+  /// Other processes were using the device, and its bandwidth.
+  bool shared = false;
+};
+
+/// What one pass of all tests will take.
+struct PassPlanned {
+  Workload workload;
+};
+
+/// What one pass of a test will take. `Progress` belongs to it until `TestFinished`.
+struct TestStarted {
+  std::string name;
+  Workload planned;
+  /// Whether the offsets of its errors say where in the tested memory the fault is.
+  bool locates_errors = true;
+};
+
+/// Bytes, and the time that they took.
+struct Transfer {
+  Bytes bytes = 0;
+  Seconds time{};
+
+  Transfer& operator+=(const Transfer& other) {
+    bytes += other.bytes;
+    time += other.time;
+    return *this;
+  }
+  double bytes_per_second() const { return static_cast<double>(bytes) / time.count(); }
+};
+
+/// What was done since the last one.
+struct Progress {
+  /// Its `bytes_compared` were counted by the device.
+  Workload done;
+  Seconds time{};
+  /// The part of it that swept all of the memory, which shows the memory's bandwidth.
+  Transfer dense;
+  /// Present if there were errors.
+  std::optional<Tally> found;
+};
+
+struct TestFinished {};
+
+/// The history so far of the first words that were wrong.
+struct SuspectsUpdated {
+  std::vector<Suspect> suspects;
+};
+
+/// Something that the reader should know, and that leaves the verdict alone.
+struct Note {
+  std::string text;
+};
+
+/// A sign of life, and nothing else.
+struct Alive {};
+
+using Event = std::variant<Discovered, Claimed, PassPlanned, TestStarted, Progress, TestFinished,
+                           SuspectsUpdated, HealthReading, Xid, Reason, Note, Alive>;
+
+using Emit = std::function<void(const Event&)>;
+
+}  // namespace gpuvet

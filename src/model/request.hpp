@@ -1,0 +1,75 @@
+// What a worker is asked to do.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "model/units.hpp"
+
+namespace gpuvet {
+
+/// A fraction, from 0 to 1.
+struct Share {
+  double fraction = 0;
+
+  Bytes of(Bytes whole) const { return static_cast<Bytes>(fraction * static_cast<double>(whole)); }
+  bool operator==(const Share&) const = default;
+};
+
+/// A size, or a share of one that is known later.
+using Amount = std::variant<Bytes, Share>;
+
+inline Bytes bytes_of(const Amount& amount, Bytes whole) {
+  const Share* share = std::get_if<Share>(&amount);
+  return share != nullptr ? share->of(whole) : std::get<Bytes>(amount);
+}
+
+/// A drill.
+struct Fault {
+  enum class Kind { kStuck0, kStuck1, kFlip, kAlias, kLane, kHang, kCrash };
+  Kind kind = Kind::kFlip;
+  Amount position;
+  /// Of the word or, for a lane, of the sector.
+  unsigned bit = 0;
+
+  bool operator==(const Fault&) const = default;
+};
+
+/// In the order of `Fault::Kind`.
+inline constexpr std::array<std::string_view, 7> kFaultNames{"stuck0", "stuck1", "flip", "alias",
+                                                             "lane",   "hang",   "crash"};
+
+/// Which memory to take.
+struct ClaimRequest {
+  /// Empty asks for the device's default, and for a GPU that nobody else is using.
+  std::optional<Amount> memory;
+  std::optional<Share> min_coverage;
+  Seconds wait{5};
+};
+
+/// When to stop. The first limit that is reached ends the run.
+struct Repeat {
+  std::optional<std::uint64_t> passes = 1;
+  std::optional<Seconds> duration;
+  bool fail_fast = false;
+
+  /// How many passes a run must complete to count.
+  std::uint64_t required_passes() const { return duration ? 1 : passes.value_or(1); }
+};
+
+struct TestRequest {
+  ClaimRequest claim;
+  std::vector<std::string> tests;
+  std::uint64_t seed = 0;
+  std::optional<std::uint64_t> pattern;
+  std::uint64_t iterations = 1;
+  Seconds pause{};
+  Repeat repeat;
+  std::optional<Fault> inject;
+};
+
+}  // namespace gpuvet

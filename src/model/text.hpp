@@ -1,0 +1,35 @@
+// Values as people read them.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "model/units.hpp"
+
+namespace gpuvet {
+
+/// "78.5 GiB"
+std::string size_text(Bytes size);
+
+/// "26 ms", "1.12 s", "3 min 20 s"
+std::string time_text(Seconds time);
+
+/// "1 wrong word", "2,048 wrong words"
+std::string count_text(std::uint64_t count, std::string_view noun);
+
+/// "2,048"
+std::string grouped(std::uint64_t count);
+
+/// "99.1%", rounded down so that 100% means all.
+std::string percent_text(double part, double whole);
+
+std::string join(std::span<const std::string> items, std::string_view separator);
+
+/// "0000:4e:00.0"
+std::string pci_address(std::uint64_t domain, std::uint64_t bus, std::uint64_t slot);
+
+/// "2026-12-25T09:30:00Z"
+std::string utc_now();
+
+}  // namespace gpuvet

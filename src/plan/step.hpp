@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "model/workload.hpp"
+#include "plan/cells.hpp"
+#include "plan/move.hpp"
+#include "plan/pattern.hpp"
+
+namespace gpuvet {
+
+/// Visits each selected word once, in no promised order: at most one read, then at most one write.
+struct Sweep {
+  Cells cells;
+  std::optional<Pattern> read;
+  std::optional<Pattern> write;
+};
+
+/// Leaves the memory alone.
+struct Pause {
+  Seconds length{};
+};
+
+using Step = std::variant<Sweep, Move, Pause>;
+using Steps = std::vector<Step>;
+
+inline Sweep write(Pattern pattern, Cells cells = {}) { return {cells, std::nullopt, pattern}; }
+inline Sweep read(Pattern pattern, Cells cells = {}) { return {cells, pattern, std::nullopt}; }
+inline Sweep read_then_write(Pattern old_value, Pattern new_value, Cells cells = {}) {
+  return {cells, old_value, new_value};
+}
+
+/// What running a step, or a plan, takes in a memory of `size` bytes.
+Workload workload_of(const Step& step, Bytes size);
+Workload workload_of(const Steps& steps, Bytes size);
+
+}  // namespace gpuvet
