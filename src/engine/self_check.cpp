@@ -1,0 +1,59 @@
+#include "engine/self_check.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "engine/recorder.hpp"
+#include "plan/seed.hpp"
+
+namespace gpuvet {
+
+bool take_planted(Tally& tally, const Sample& planted, unsigned shift) {
+  const auto sample = std::ranges::find(tally.samples, planted.offset, &Sample::offset);
+  // Among more errors than samples it may have got none, and the memory fails in any case.
+  if (sample == tally.samples.end()) return tally.errors > tally.samples.size();
+  if (sample->actual != planted.actual) return true;  // Wrong in a way that we did not cause.
+
+  tally.samples.erase(sample);
+  --tally.errors;
+  --tally.regions[planted.offset >> shift];
+  --tally.bits[first_bit_in_sector(planted.offset) +
+               static_cast<unsigned>(std::countr_zero(planted.wrong_bits()))];
+  return true;
+}
+
+void self_check(Memory& memory, std::uint64_t seed, const Emit& emit) {
+  const AllCells start{std::min(memory.size(), kMiB)};
+  const Pattern pattern = Pattern::random(derive(seed, "self-check"));
+  const Heartbeat heartbeat = [&] { emit(Alive{}); };
+  memory.sweep(write(pattern, start), heartbeat);
+
+  Workload planned;
+  Tally others;
+  bool found_all = true;
+  for (const Sweep& sweep : {read_then_write(pattern, ~pattern, start), read(~pattern, start)}) {
+    const std::uint64_t choice = derive(seed, planned.steps);
+    const Bytes offset = round_down(choice % start.limit, kWordBytes);
+    const Word bit = Word{1} << (choice >> 32) % kWordBits;
+    memory.poke({.offset = offset, .toggle = bit});
+
+    Tally tally = memory.sweep(sweep, heartbeat);
+    const Word expected = sweep.read->at(offset);
+    found_all &=
+        take_planted(tally, {offset, expected, expected ^ bit}, region_shift(memory.size()));
+    planned += workload_of(sweep, memory.size());
+    others += tally;
+  }
+
+  if (others.errors > 0) {
+    Recorder recorder(emit, false);
+    recorder.start({"self-check", planned, false});
+    recorder.record(planned, others);
+    recorder.finish();
+  }
+  if (!found_all) {
+    throw Abandon(Code::kSelfCheck, "a word that was corrupted on purpose went unnoticed");
+  }
+}
+
+}  // namespace gpuvet
