@@ -1,0 +1,30 @@
+#pragma once
+
+#include <csignal>
+#include <optional>
+
+#include "supervisor/descriptor.hpp"
+
+namespace gpuvet {
+
+/// While it exists, SIGINT, SIGTERM and SIGCHLD arrive on a descriptor instead of acting.
+class Signals {
+ public:
+  Signals();
+  ~Signals();
+  Signals(const Signals&) = delete;
+  Signals& operator=(const Signals&) = delete;
+
+  /// Readable when a signal has come.
+  int descriptor() const { return descriptor_.get(); }
+
+  /// SIGINT or SIGTERM, once either has come.
+  std::optional<int> interruption();
+
+ private:
+  sigset_t previous_{};
+  Descriptor descriptor_;
+  std::optional<int> interruption_;
+};
+
+}  // namespace gpuvet

@@ -1,0 +1,56 @@
+#include "supervisor/supervisor.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <list>
+
+#include "model/text.hpp"
+#include "supervisor/crew.hpp"
+
+namespace gpuvet {
+namespace {
+
+constexpr int kTickMilliseconds = 50;
+
+/// A turn of the loop this long means that we were suspended, and most likely the workers too.
+constexpr std::chrono::seconds kSuspended{1};
+
+}  // namespace
+
+void Supervisor::run(std::span<const Assignment> assignments, const std::function<void()>& tick) {
+  std::list<Crew> crews;
+  for (const Assignment& assignment : assignments) {
+    crews.emplace_back(assignment, deadlines_.stall_timeout);
+  }
+
+  for (auto last_turn = Clock::now();;) {
+    const auto now = Clock::now();
+    const Clock::duration turn = now - std::exchange(last_turn, now);
+    const std::optional<Reason> stop = reason_to_stop();
+
+    std::vector<pollfd> waiting{{.fd = signals_.descriptor(), .events = POLLIN}};
+    for (Crew& crew : crews) {
+      if (turn > kSuspended) crew.excuse(turn);
+      if (stop) crew.abort(*stop);
+      crew.advance();
+      for (const int descriptor : crew.descriptors()) waiting.push_back({descriptor, POLLIN});
+    }
+    if (std::ranges::all_of(crews, &Crew::done)) return;
+    if (tick) tick();
+    poll(waiting.data(), waiting.size(), kTickMilliseconds);
+  }
+}
+
+std::optional<Reason> Supervisor::reason_to_stop() {
+  if (const auto signal = signals_.interruption()) {
+    return Reason{Code::kInterrupted,
+                  *signal == SIGINT ? "stopped by SIGINT" : "stopped by SIGTERM"};
+  }
+  if (deadlines_.timeout && elapsed() >= *deadlines_.timeout) {
+    return Reason{Code::kTimeout, "not finished after " + time_text(*deadlines_.timeout)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+
+#include "supervisor/assignment.hpp"
+#include "supervisor/signals.hpp"
+
+namespace gpuvet {
+
+struct Deadlines {
+  /// For everything, from the making of the supervisor.
+  std::optional<Seconds> timeout;
+  /// For a worker's next event.
+  Seconds stall_timeout{30};
+};
+
+/// Runs jobs in worker processes, and ends them on a deadline or a signal. It never touches a
+/// device itself, so it can give a verdict whatever the device does. Use it from a lone thread.
+class Supervisor {
+ public:
+  explicit Supervisor(const Deadlines& deadlines) : deadlines_(deadlines) {}
+
+  /// Runs all assignments at once, to their end. Calls `tick` several times a second.
+  void run(std::span<const Assignment> assignments, const std::function<void()>& tick = {});
+
+  /// Why nothing more should run, once time is up or a signal has come.
+  std::optional<Reason> reason_to_stop();
+
+  Seconds elapsed() const { return Clock::now() - start_; }
+
+ private:
+  Deadlines deadlines_;
+  Clock::time_point start_ = Clock::now();
+  Signals signals_;
+};
+
+}  // namespace gpuvet

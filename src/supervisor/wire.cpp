@@ -1,0 +1,80 @@
+#include "supervisor/wire.hpp"
+
+#include "model/json.hpp"
+
+namespace gpuvet {
+
+GPUVET_DEFINE_JSON(Workload, steps, bytes_moved, bytes_compared, paused)
+GPUVET_DEFINE_JSON(Transfer, bytes, time)
+GPUVET_DEFINE_JSON(Tally, words_compared, errors, bits, regions, samples)
+GPUVET_DEFINE_JSON(Suspect, offset, bits, wrong_reads, failures, held_later)
+GPUVET_DEFINE_JSON(Discovered, gpus, obstacle)
+GPUVET_DEFINE_JSON(Claimed, tested_bytes, total_bytes, peak_bytes_per_second, ecc_enabled, shared)
+GPUVET_DEFINE_JSON(PassPlanned, workload)
+GPUVET_DEFINE_JSON(TestStarted, name, planned, locates_errors)
+GPUVET_DEFINE_JSON(Progress, done, time, dense, found)
+GPUVET_DEFINE_JSON(SuspectsUpdated, suspects)
+GPUVET_DEFINE_JSON(Note, text)
+
+namespace {
+
+/// Far above the longest event.
+constexpr std::size_t kMaxLine = kMiB;
+constexpr std::string_view kLast = "end";
+
+/// Both ends are the same program, so they agree on the library's hash.
+std::string seal(std::uint64_t number, std::string_view body) {
+  return std::to_string(std::hash<std::string_view>{}(body) + number) + ' ' + std::string(body);
+}
+
+template <std::size_t Index = 0>
+Event decode(std::size_t index, const Json& members) {
+  if constexpr (Index + 1 < std::variant_size_v<Event>) {
+    if (index != Index) return decode<Index + 1>(index, members);
+  }
+  std::variant_alternative_t<Index, Event> event;
+  if constexpr (!std::is_empty_v<decltype(event)>) members.get_to(event);
+  return event;
+}
+
+}  // namespace
+
+std::string WireWriter::line(const Event& event) {
+  Json members;
+  std::visit(
+      [&]<class Kind>(const Kind& kind) {
+        if constexpr (!std::is_empty_v<Kind>) members = kind;
+      },
+      event);
+  return seal(lines_++, dump(Json::array({event.index(), std::move(members)}), -1)) + '\n';
+}
+
+std::string WireWriter::last_line() { return seal(lines_++, kLast) + '\n'; }
+
+void WireReader::feed(std::string_view bytes, const Emit& emit) {
+  while (!bytes.empty() && state_ != State::kGarbled) {
+    const std::size_t end = std::min(bytes.find('\n'), bytes.size());
+    partial_ += bytes.substr(0, end);
+    if (state_ == State::kComplete || partial_.size() > kMaxLine) {
+      state_ = State::kGarbled;
+    } else if (end < bytes.size()) {
+      take_line(partial_, emit);
+      partial_.clear();
+    }
+    bytes.remove_prefix(std::min(end + 1, bytes.size()));
+  }
+}
+
+void WireReader::take_line(std::string_view line, const Emit& emit) {
+  const std::string_view body = line.substr(line.find(' ') + 1);
+  if (line != seal(lines_++, body)) {
+    state_ = State::kGarbled;
+  } else if (body == kLast) {
+    state_ = State::kComplete;
+  } else {
+    const Json json = Json::parse(body);
+    emit(decode(json[0], json[1]));
+  }
+}
+
+}  // namespace gpuvet

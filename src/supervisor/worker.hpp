@@ -1,0 +1,57 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "model/job.hpp"
+#include "supervisor/descriptor.hpp"
+#include "supervisor/wire.hpp"
+
+namespace gpuvet {
+
+/// The supervisor's side of one worker process. No member blocks.
+///
+/// If it ends any way but cleanly, a `Reason` is emitted for it, unless it was killed or garbled:
+/// then the reason is the caller's to give.
+class Worker {
+ public:
+  /// Forks. The caller must have one thread. Throws std::system_error if no process can be had.
+  Worker(const Job& job, Emit emit);
+  ~Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  /// Readable when `service` has something to do.
+  int descriptor() const { return channel_.get(); }
+
+  /// Emits the events that have come, and notices the end of the process.
+  void service();
+
+  void ask_to_stop();
+  void kill();
+
+  /// Since its last event, less the time that was excused.
+  Seconds silence() const { return Clock::now() - heard_at_; }
+  void excuse(Clock::duration lost) { heard_at_ += lost; }
+
+  bool has_spoken() const { return has_spoken_; }
+  bool ended() const { return ended_; }
+  /// A `Reason` was emitted for it.
+  bool troubled() const { return troubled_; }
+  bool garbled() const { return reader_.state() == WireReader::State::kGarbled; }
+
+ private:
+  void read_events();
+  void emit(const Event& event);
+
+  Emit emit_;
+  Descriptor channel_;
+  pid_t pid_;
+  WireReader reader_;
+  Clock::time_point heard_at_ = Clock::now();
+  bool has_spoken_ = false;
+  bool troubled_ = false;
+  bool killed_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace gpuvet

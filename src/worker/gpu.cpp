@@ -1,0 +1,111 @@
+#include "worker/gpu.hpp"
+
+#include "memory/cuda/cuda_memory.hpp"
+#include "memory/cuda/runtime.hpp"
+#include "memory/host/machine.hpp"
+#include "model/text.hpp"
+#include "worker/busy.hpp"
+#include "worker/host.hpp"
+
+namespace gpuvet {
+namespace {
+
+/// What an idle GPU may show as used, before and after we have a context on it.
+constexpr Bytes kIdleUse = 64 * kMiB;
+constexpr Bytes kContextUse = kGiB;
+
+/// By how much the driver may fail to hand out what it calls free.
+constexpr Bytes kAllocationSlack = 32 * kMiB;
+
+/// What is free on the open device. Memory that is also the system's leaves the host a reserve.
+Bytes free_for_us(const cuda::Traits& traits) {
+  if (!traits.shares_system_ram) return cuda::free_bytes();
+  return kMostOfRam.of(host::read_ram().available);
+}
+
+struct Opened {
+  Bytes total_bytes;
+  Share floor;
+};
+
+/// Others are counted before we have a context, since ours could not be told from theirs.
+Opened open_when_free(const std::string& uuid, const cuda::Traits& traits, bool drives_display,
+                      const ClaimRequest& request, const Emit& emit) {
+  const Share floor = coverage_floor(request, drives_display || traits.shares_system_ram);
+  if (request.memory) return {cuda::open_device(), floor};
+
+  const auto start = Clock::now();
+  wait_until_free([&] { return why_busy(health::read_occupancy(uuid), floor, kIdleUse); },
+                  request.wait, emit);
+  const Bytes total = cuda::open_device();
+  // Without NVML, this is the only sign of others.
+  const auto by_cuda = [&] {
+    const Bytes used = total - std::min(total, free_for_us(traits));
+    return why_busy({.total_bytes = total, .used_bytes = used}, floor, kContextUse);
+  };
+  wait_until_free(by_cuda, request.wait - (Clock::now() - start), emit);
+  return {total, floor};
+}
+
+std::vector<cuda::Allocation> claim_asked(const std::optional<Amount>& asked, Bytes free) {
+  const Bytes wanted = round_down(asked ? bytes_of(*asked, free) : free, kSectorBytes);
+  std::vector<cuda::Allocation> allocations;
+  if (wanted <= free) allocations = cuda::claim(wanted);
+
+  Bytes claimed = 0;
+  for (const cuda::Allocation& allocation : allocations) claimed += allocation.size;
+  const bool exact = asked && std::holds_alternative<Bytes>(*asked);
+  if (claimed == 0 || (asked && claimed + (exact ? 0 : kAllocationSlack) < wanted)) {
+    throw Abandon(Code::kLowCoverage, size_text(wanted) + " of the GPU was asked for, and only " +
+                                          size_text(wanted > free ? free : claimed) +
+                                          " can be had");
+  }
+  return allocations;
+}
+
+}  // namespace
+
+Discovered ask_cuda() {
+  Discovered found;
+  try {
+    cuda::guard([&] { found.gpus = cuda::list_devices(); });
+  } catch (const Abandon& abandon) {
+    found.obstacle = abandon.reason();
+  }
+  return found;
+}
+
+void with_gpu_memory(const Device& gpu, const ClaimRequest& request, const Link& link,
+                     const std::function<void(Memory&)>& use) {
+  const std::string& uuid = gpu.uuid.value();
+  cuda::restrict_to(uuid);
+  cuda::guard([&] {
+    const cuda::Traits traits = cuda::read_traits();
+    const health::Occupancy before = health::read_occupancy(uuid);
+    const auto [total, floor] = open_when_free(
+        uuid, traits, before.drives_display || traits.drives_display, request, link.emit);
+
+    auto workspace = cuda::Workspace::make();
+    cuda::CudaMemory memory(std::move(workspace), claim_asked(request.memory, free_for_us(traits)));
+
+    Claimed claimed{.tested_bytes = memory.size(),
+                    .total_bytes = total,
+                    .ecc_enabled = traits.ecc_enabled,
+                    .shared = request.memory && before.compute_processes > 0U};
+    // A MIG instance, or a chip on the system's bus, has only some of the pin rate.
+    if (!uuid.starts_with("MIG-") && !traits.shares_system_ram &&
+        traits.peak_bytes_per_second > 0) {
+      claimed.peak_bytes_per_second = traits.peak_bytes_per_second;
+    }
+    link.emit(claimed);
+    if (!request.memory && memory.size() < floor.of(total)) {
+      link.emit(Reason{Code::kLowCoverage, "only " + size_text(memory.size()) + " of " +
+                                               size_text(total) +
+                                               " could be claimed, which is less than " +
+                                               percent_text(floor.fraction, 1)});
+    }
+    use(memory);
+  });
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,18 @@
+// What workers need of CUDA. A build without it has another source file for these.
+#pragma once
+
+#include "memory/memory.hpp"
+#include "model/job.hpp"
+#include "model/request.hpp"
+
+namespace gpuvet {
+
+/// The GPUs that CUDA lists, or why it lists none.
+Discovered ask_cuda();
+
+/// Waits for the GPU to be free, claims its memory, emits `Claimed` and calls `use`.
+/// Throws `Abandon` if it cannot, or if CUDA fails in `use`. Once in a process.
+void with_gpu_memory(const Device& gpu, const ClaimRequest& request, const Link& link,
+                     const std::function<void(Memory&)>& use);
+
+}  // namespace gpuvet

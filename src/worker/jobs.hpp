@@ -1,0 +1,30 @@
+// The jobs that commands give to the supervisor. Making one does nothing; it runs in a worker.
+#pragma once
+
+#include "model/job.hpp"
+#include "model/request.hpp"
+#include "worker/host.hpp"
+
+namespace gpuvet {
+
+/// A device, and what its worker must know of the others.
+struct Target {
+  Device device;
+  HostShare host_share;
+};
+
+/// Emits `Discovered`: first what NVML knows, in case CUDA never answers, then the whole.
+Job discovery_job();
+
+/// Reads a GPU's health until it is asked to stop. Empty for a device that has none.
+Job health_job(const Device& device);
+
+Job test_job(const Target& target, const TestRequest& request);
+
+/// For jobs to call: claims the target's memory, checks that its errors can be seen, and calls
+/// `use` with it, drilled if `inject` says so.
+void with_checked_memory(const Target& target, const ClaimRequest& request, std::uint64_t seed,
+                         const std::optional<Fault>& inject, const Link& link,
+                         const std::function<void(Memory&)>& use);
+
+}  // namespace gpuvet
