@@ -1,0 +1,13 @@
+#include "cli/command.hpp"
+
+namespace gpuvet {
+
+std::vector<Command> all_commands() {
+  return {
+      test_command(),
+      list_command(),
+      health_command(),
+  };
+}
+
+}  // namespace gpuvet

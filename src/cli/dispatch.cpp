@@ -1,0 +1,86 @@
+// The only file that knows CLI11, which is slow to compile.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "cli/command.hpp"
+#include "cli/values.hpp"
+#include "cli/version.hpp"
+#include "render/style.hpp"
+
+namespace gpuvet {
+namespace {
+
+constexpr int kUsageExit = 2;
+
+void add_flag(CLI::App& parser, const Flag& flag) {
+  if (flag.value_name.empty()) {
+    parser.add_flag_callback(
+              flag.name, [&flag] { flag.take(""); }, flag.help)
+        ->disable_flag_override();
+    return;
+  }
+  const auto take_all = [&flag](const CLI::results_t& texts) {
+    try {
+      for (const std::string& text : texts) {
+        if (text.starts_with("--")) throw UsageError("needs a value before " + text);
+        flag.take(text);
+      }
+    } catch (const UsageError& error) {
+      throw UsageError(flag.name + ": " + error.what());
+    }
+    return true;
+  };
+  CLI::Option* option = parser.add_option(flag.name, take_all, flag.help)->take_all();
+  if (flag.name.starts_with("--")) {
+    option->type_name(flag.value_name);
+  } else {
+    option->expected(0, -1)->allow_extra_args();
+  }
+}
+
+/// Flags are names too: their case does not matter, and `_` equals `-`.
+void normalise_flag(std::string& argument) {
+  if (!argument.starts_with("--")) return;
+  const std::string flag = argument.substr(0, argument.find('='));
+  argument.replace(0, flag.size(), canonical_name(flag));
+}
+
+}  // namespace
+
+int dispatch(const std::vector<Command>& commands, std::vector<std::string> arguments) {
+  CLI::App app("Says whether a GPU's memory can be trusted.", "gpuvet");
+  app.set_version_flag("--version", version_banner());
+  app.footer("Exit codes: 0 pass, 1 fail, 2 wrong command line, 3 inconclusive.");
+  app.require_subcommand(0, 1)->ignore_case();
+  for (const Command& command : commands) {
+    CLI::App* parser = app.add_subcommand(command.name, command.summary);
+    for (const Flag& flag : command.flags) add_flag(*parser, flag);
+  }
+
+  const auto refuse = [&](const std::exception& error) {
+    const auto chosen = app.get_subcommands();
+    const std::string name = chosen.empty() ? "gpuvet" : "gpuvet " + chosen.front()->get_name();
+    std::cerr << name << ": " << printable(error.what()) << "\nTry '" << name << " --help'.\n";
+    if (chosen.empty()) std::cerr << '\n' << app.help();
+    return kUsageExit;
+  };
+  try {
+    std::ranges::for_each(arguments, normalise_flag);
+    std::ranges::reverse(arguments);  // As CLI11 wants them.
+    app.parse(arguments);
+    for (const Command& command : commands) {
+      if (app.got_subcommand(command.name)) return command.run();
+    }
+    std::cerr << app.help();
+    return kUsageExit;
+  } catch (const CLI::Success& help_or_version) {
+    return app.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    return refuse(error);
+  } catch (const UsageError& error) {
+    return refuse(error);
+  }
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,20 @@
+// The options of every command that claims memory.
+#pragma once
+
+#include "cli/command.hpp"
+#include "model/request.hpp"
+
+namespace gpuvet {
+
+Flags claim_flags(ClaimRequest& request);
+Flag inject_flag(std::optional<Fault>& fault);
+
+/// Throws `UsageError` if the command line alone shows that the fault lies outside the memory.
+void check_drill(const std::optional<Fault>& fault, const ClaimRequest& request);
+
+/// The flags that ask for the same again, each after a space.
+std::string arguments_for(const ClaimRequest& request, const std::optional<Fault>& fault);
+
+std::uint64_t fresh_seed();
+
+}  // namespace gpuvet

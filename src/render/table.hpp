@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpuvet {
+
+using Row = std::vector<std::string>;
+
+/// Rows as lines, in columns as wide as their widest cell. `alignment` has a '<' or a '>' for each
+/// column. Cells may be coloured; those from outside must already be `printable`.
+std::string table(const std::vector<Row>& rows, std::string_view alignment,
+                  std::string_view indent = "");
+
+}  // namespace gpuvet

@@ -1,0 +1,129 @@
+#include "render/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/text.hpp"
+#include "render/table.hpp"
+#include "render/terminal_errors.hpp"
+#include "render/terminal_health.hpp"
+#include "report/advice.hpp"
+
+namespace gpuvet {
+namespace {
+
+std::string reason_text(const Reason& reason) {
+  return fmt::format("{}: {}", name_of(reason.code), printable(reason.message));
+}
+
+std::string heading(const DeviceReport& report, Style style) {
+  const Device& device = report.device;
+  std::string text = style.bold(printable(label(device) + "  " + device.name.value_or(""))) + '\n';
+  std::vector<std::string> identity;
+  if (device.pci) identity.push_back(*device.pci);
+  if (device.uuid) identity.push_back(*device.uuid);
+  if (!identity.empty()) text += "  " + style.dim(printable(join(identity, "  "))) + '\n';
+  return text;
+}
+
+std::string test_table(const DeviceReport& report, Style style) {
+  const std::optional<double> peak = report.peak_bytes_per_second;
+  std::vector<Row> rows{{"test", "result", "time", "GB/s", peak ? "of peak" : "", "errors"}};
+  for (std::string& title : rows.front()) title = title.empty() ? "" : style.dim(title);
+  for (const TestResult& test : report.tests) {
+    const double rate = test.bytes_per_second();
+    rows.push_back({printable(test.name), style.tinted(test.verdict, name_of(test.verdict)),
+                    time_text(test.time), fmt::format("{:.{}f}", rate / 1e9, rate < 1e11 ? 1 : 0),
+                    peak ? fmt::format("{:.0f}%", 100 * rate / *peak) : "",
+                    grouped(test.tally.errors)});
+  }
+  return table(rows, "<<>>>>", "  ");
+}
+
+std::string tested_text(const DeviceReport& report) {
+  const Bytes tested = *report.tested_bytes;
+  const Bytes total = report.device.total_bytes.value_or(tested);
+  std::string text =
+      fmt::format("{} of {} ({})", size_text(tested), size_text(total),
+                  percent_text(static_cast<double>(tested), static_cast<double>(total)));
+  if (!report.tests.empty() && report.tests.back().passes > 1) {
+    text += ", " + count_text(report.tests.back().passes, "pass");
+  }
+  return text;
+}
+
+void add_reasons(const std::vector<Reason>& reasons, Style style, std::vector<Row>& facts) {
+  for (const Reason& reason : reasons) {
+    facts.push_back({style.tinted(verdict_of(reason.code), "Reason"), reason_text(reason)});
+  }
+}
+
+std::string device_view(const DeviceReport& report, Style style) {
+  std::string text = heading(report, style);
+  if (!report.tests.empty()) text += '\n' + test_table(report, style) + '\n';
+  if (report.diagnosis) text += errors_view(report, style);
+
+  std::vector<Row> facts;
+  if (report.tested_bytes) facts.push_back({"Tested", tested_text(report)});
+  if (report.health) add_health_rows(report.device, *report.health, facts);
+  for (const std::string& note : report.notes) facts.push_back({"Note", printable(note)});
+  for (const Reason& warning : report.warnings) {
+    facts.push_back({style.tinted(Verdict::kInconclusive, "Warning"), reason_text(warning)});
+  }
+  add_reasons(report.reasons, style, facts);
+  if (const auto& diagnosis = report.diagnosis) {
+    facts.push_back({"Diagnosis", fmt::format("{}: {}", name_of(diagnosis->kind),
+                                              printable(diagnosis->message))});
+  }
+  if (report.action) facts.push_back({style.bold("What to do"), printable(*report.action)});
+  return text + table(facts, "<<", "  ");
+}
+
+/// The first reason that is as grave as the verdict, with its device.
+std::optional<std::string> first_reason(const Report& report) {
+  const Verdict verdict = verdict_of(report);
+  for (const DeviceReport& device : report.devices) {
+    if (device.verdict != verdict || device.reasons.empty()) continue;
+    const Reason& reason = device.reasons.front();
+    return reason_text({reason.code, label(device.device) + ": " + reason.message});
+  }
+  if (report.reasons.empty()) return std::nullopt;
+  return reason_text(report.reasons.front());
+}
+
+}  // namespace
+
+std::string verdict_word(Verdict verdict, Style style) {
+  std::string word(name_of(verdict));
+  for (char& letter : word) letter = static_cast<char>(letter - 'a' + 'A');
+  return style.bold(style.tinted(verdict, word));
+}
+
+std::string verdict_line(const Report& report, Style style) {
+  const std::string summary =
+      count_text(report.devices.size(), "device") + " in " + time_text(report.time);
+  return fmt::format("{} {}{}\n", verdict_word(verdict_of(report), style),
+                     first_reason(report).value_or(summary), report.injected ? " (drill)" : "");
+}
+
+std::string terminal_view(const Report& report, Style style) {
+  std::string text =
+      printable(fmt::format("gpuvet {} {} on {}", report.version, report.command, report.host));
+  if (report.seed) text += fmt::format(", seed {:#x}", *report.seed);
+  text += "\n\n";
+  for (const DeviceReport& device : report.devices) text += device_view(device, style) + '\n';
+
+  std::vector<Row> facts;
+  facts.reserve(report.notes.size());
+  for (const std::string& note : report.notes) facts.push_back({"Note", printable(note)});
+  add_reasons(report.reasons, style, facts);
+  if (!report.reasons.empty()) {
+    facts.push_back(
+        {style.bold("What to do"), std::string(advice_for(report.reasons.front().code))});
+  }
+  if (!facts.empty()) text += table(facts, "<<") + '\n';
+  return text + verdict_line(report, style);
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,62 @@
+#include "render/terminal_health.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+#include "render/style.hpp"
+
+namespace gpuvet {
+namespace {
+
+/// A list of phrases, each left out if any of its values is unknown.
+struct Topic {
+  std::vector<std::string> phrases;
+
+  template <class... Values>
+  Topic& with(std::string_view pattern, const std::optional<Values>&... values) {
+    if ((values && ...)) phrases.push_back(fmt::format(fmt::runtime(pattern), *values...));
+    return *this;
+  }
+};
+
+}  // namespace
+
+void add_health_rows(const Device& device, const Health& health, std::vector<Row>& rows) {
+  const auto add = [&](const char* title, const Topic& topic) {
+    if (!topic.phrases.empty()) rows.push_back({title, printable(join(topic.phrases, ", "))});
+  };
+  const HealthReading& now = health.latest();
+
+  Topic ecc;
+  if (now.ecc_enabled) ecc.with(*now.ecc_enabled ? "on" : "off");
+  add("ECC", ecc.with("lifetime errors {} corrected and {} not", now.lifetime_ecc_corrected,
+                      now.lifetime_ecc_uncorrected)
+                 .with("rows remapped {} and {}", now.rows_remapped_corrected,
+                       now.rows_remapped_uncorrected)
+                 .with("pages retired {}", now.pages_retired));
+
+  Topic running;
+  running.with("GPU {} C", health.hottest_gpu_celsius)
+      .with("memory {} C", health.hottest_memory_celsius)
+      .with("memory clock {} of {} MHz", now.memory_mhz, now.memory_max_mhz)
+      .with("PCIe {} x{}", now.pcie_generation, now.pcie_width);
+  for (const std::string& reason : health.throttle_reasons) {
+    if (reason != "idle") running.phrases.push_back("throttled by " + reason);
+  }
+  add("Running", running);
+
+  add("Card", Topic{}
+                  .with("serial {}", device.serial)
+                  .with("part {}", now.part_number)
+                  .with("VBIOS {}", now.vbios)
+                  .with("driver {}", device.driver));
+
+  Topic xids;
+  for (const Xid& xid : health.xids) {
+    xids.phrases.push_back(
+        fmt::format("{} at {} ({})", xid.code, xid.time, count_text(xid.count, "time")));
+  }
+  add("Xid", xids);
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,90 @@
+#include "report/advice.hpp"
+
+#include <algorithm>
+
+namespace gpuvet {
+namespace {
+
+bool has(const std::vector<Reason>& reasons, Code code) {
+  return std::ranges::find(reasons, code, &Reason::code) != reasons.end();
+}
+
+std::string_view advice_for_miscompare(const DeviceReport& report) {
+  if (has(report.warnings, Code::kHot)) {
+    return "Cool the card or lower its memory clock, and retest; replace it if it still fails.";
+  }
+  switch (report.diagnosis->kind) {
+    case Diagnosis::Kind::kTransient:
+      return "Retest with --duration 10m; if errors return, lower the memory clock or replace the "
+             "hardware.";
+    case Diagnosis::Kind::kLane:
+      return "Undo any overclock, check the cooling, and retest; replace the hardware if it still "
+             "fails.";
+    case Diagnosis::Kind::kUnknown: return advice_for(Code::kMiscompare);
+    default: return "Take it out of service and replace the hardware; attach this report.";
+  }
+}
+
+}  // namespace
+
+std::string_view advice_for(Code code) {
+  switch (code) {
+    case Code::kMiscompare:
+      return "Take it out of service and retest with --suite standard; replace it if it fails "
+             "again.";
+    case Code::kEccUncorrected:
+    case Code::kXid:
+      return "Save the output of nvidia-bug-report.sh, reset the GPU, and retest; replace it if it "
+             "fails again.";
+    case Code::kRemapFailed:
+    case Code::kSramThreshold:
+      return "Save the output of nvidia-bug-report.sh and replace the card: it qualifies for a "
+             "return.";
+    case Code::kRemapPending:
+    case Code::kResetRequired:
+      return "Save the output of nvidia-bug-report.sh, reset the GPU or reboot, and retest.";
+    case Code::kResidue:
+      return "Run gpuvet scrub between users, and report it to the driver's vendor.";
+    case Code::kNoDevice:
+      return "Check the driver and the GPU with nvidia-smi and gpuvet list; --device host tests "
+             "system RAM.";
+    case Code::kUnsupported:
+      return "Update the NVIDIA driver, or build gpuvet with a CUDA toolkit that supports this "
+             "card and driver.";
+    case Code::kBusy:
+      return "Retest when the GPU is idle, raise --wait, or test beside the others with --memory.";
+    case Code::kLowCoverage:
+      return "Free more memory, or ask for less with --memory or --min-coverage.";
+    case Code::kTimeout: return "Raise --timeout, or run fewer tests.";
+    case Code::kHung:
+    case Code::kCrashed:
+    case Code::kCudaError:
+    case Code::kSelfCheck:
+      return "Retest; if it happens again, save the output of nvidia-bug-report.sh and reset the "
+             "GPU.";
+    case Code::kInterrupted: return "Run it again, to its end.";
+    case Code::kOutputFailed:
+      return "Make room for the output, or send it elsewhere, and run again.";
+    case Code::kMissingHost: return "Find out why the host gave no report, and test it.";
+    case Code::kUnreadable: return "Test that host again, or remove the file.";
+    case Code::kEccCorrected:
+      return "Keep it in service, and retest with --suite standard; replace it if the count keeps "
+             "rising.";
+    case Code::kSlowMemory: return "Check the cooling and the clocks, and retest on an idle GPU.";
+    case Code::kHot: return "Improve the cooling, or lower the clocks or the power limit.";
+    case Code::kNoHealth: return "Run gpuvet where it can use NVML, as nvidia-smi does.";
+  }
+  return {};
+}
+
+std::optional<std::string> advise(const DeviceReport& report, bool drill) {
+  const std::vector<Reason>& concerns = report.reasons.empty() ? report.warnings : report.reasons;
+  if (concerns.empty()) return std::nullopt;
+  const Code code = concerns.front().code;
+  std::string action(code == Code::kMiscompare ? advice_for_miscompare(report) : advice_for(code));
+  if (drill) action = "This was a drill. For a real fault: " + action;
+  if (report.reproduce) action += " To repeat this run: " + *report.reproduce;
+  return action;
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,83 @@
+#include "report/evidence.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "model/overloaded.hpp"
+
+namespace gpuvet {
+namespace {
+
+/// Long enough that a hiccup of the host does not look like slow memory.
+constexpr Seconds kPaceWindow{3};
+
+template <class Value>
+void add_once(std::vector<Value>& values, const Value& value) {
+  if (std::ranges::find(values, value) == values.end()) values.push_back(value);
+}
+
+void add_reading(std::optional<Health>& health, const HealthReading& reading) {
+  if (health) {
+    health->after = reading;
+  } else {
+    health = Health{.before = reading};
+  }
+  health->hottest_gpu_celsius = std::max(health->hottest_gpu_celsius, reading.gpu_celsius);
+  health->hottest_memory_celsius = std::max(health->hottest_memory_celsius, reading.memory_celsius);
+  if (!reading.throttle_reasons) return;
+  for (const std::string& reason : *reading.throttle_reasons)
+    add_once(health->throttle_reasons, reason);
+}
+
+void add_xid(std::optional<Health>& health, const Xid& xid) {
+  if (!health) health.emplace();
+  const auto earlier = std::ranges::find(health->xids, xid.code, &Xid::code);
+  if (earlier == health->xids.end()) return health->xids.push_back(xid);
+  earlier->count += xid.count;
+}
+
+}  // namespace
+
+void Pace::add(const Transfer& transfer) {
+  overall += transfer;
+  unfinished += transfer;
+  if (unfinished.time >= kPaceWindow) (first ? latest : first) = std::exchange(unfinished, {});
+}
+
+void Evidence::add(const Event& event) {
+  const auto cases = Overloaded{
+      [&](const Claimed& claim) {
+        claimed = claim;
+        report.tested_bytes = claim.tested_bytes;
+        report.device.total_bytes = claim.total_bytes;
+        report.peak_bytes_per_second = claim.peak_bytes_per_second;
+      },
+      [&](const PassPlanned& pass) { per_pass = pass.workload; },
+      [&](const TestStarted& test) {
+        const auto earlier = std::ranges::find(report.tests, test.name, &TestResult::name);
+        current = static_cast<std::size_t>(earlier - report.tests.begin());
+        if (current == report.tests.size()) {
+          report.tests.push_back({.name = test.name, .locates_errors = test.locates_errors});
+        }
+        report.tests[current].planned += test.planned;
+      },
+      [&](const Progress& progress) {
+        TestResult& test = report.tests.at(current);
+        test.done += progress.done;
+        test.time += progress.time;
+        if (progress.found) test.tally += *progress.found;
+        pace.add(progress.dense);
+      },
+      [&](const TestFinished&) { ++report.tests.at(current).passes; },
+      [&](const SuspectsUpdated& update) { suspects = update.suspects; },
+      [&](const HealthReading& reading) { add_reading(report.health, reading); },
+      [&](const Xid& xid) { add_xid(report.health, xid); },
+      [&](const Reason& reason) { add_once(report.reasons, reason); },
+      [&](const Note& note) { add_once(report.notes, note.text); },
+      [](const Discovered&) {},
+      [](const Alive&) {},
+  };
+  std::visit(cases, event);
+}
+
+}  // namespace gpuvet

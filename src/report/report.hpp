@@ -1,0 +1,107 @@
+// What a run found. Views only read it; `report/json.hpp` saves it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/device.hpp"
+#include "model/health.hpp"
+#include "model/tally.hpp"
+#include "model/workload.hpp"
+
+namespace gpuvet {
+
+/// One test, over all passes.
+struct TestResult {
+  std::string name;
+  Verdict verdict = Verdict::kInconclusive;
+  Seconds time{};
+  /// The passes that ran to their end.
+  std::uint64_t passes = 0;
+  Workload planned;
+  Workload done;
+  Tally tally;
+  bool locates_errors = true;
+
+  /// While it was not pausing.
+  double bytes_per_second() const {
+    const Seconds busy = time - done.paused;
+    return busy > Seconds{0} ? static_cast<double>(done.bytes_moved) / busy.count() : 0;
+  }
+};
+
+struct Diagnosis {
+  enum class Kind { kCell, kLane, kAddress, kTransient, kRegion, kUnknown };
+  Kind kind = Kind::kUnknown;
+  std::string message;
+};
+
+/// Where the errors were, over the tests that can tell.
+struct ErrorMap {
+  Bytes region_bytes = 0;
+  /// Wrong reads in each region of the tested memory.
+  std::vector<std::uint64_t> regions;
+  /// How often each bit of the sector was wrong.
+  std::vector<std::uint64_t> bits;
+};
+
+struct Health {
+  HealthReading before;
+  /// The last reading that came, unless that was the first.
+  std::optional<HealthReading> after;
+  std::optional<std::uint64_t> hottest_gpu_celsius;
+  std::optional<std::uint64_t> hottest_memory_celsius;
+  /// Every one that any reading showed.
+  std::vector<std::string> throttle_reasons;
+  std::vector<Xid> xids;
+
+  const HealthReading& latest() const { return after ? *after : before; }
+};
+
+struct DeviceReport {
+  Device device;
+  std::optional<Bytes> tested_bytes;
+  std::optional<double> peak_bytes_per_second;
+  /// Of the sweeps over all the tested memory, where those say what the memory can do.
+  std::optional<double> bytes_per_second;
+
+  Verdict verdict = Verdict::kInconclusive;
+  /// The gravest first.
+  std::vector<Reason> reasons;
+  std::vector<Reason> warnings;
+  std::vector<std::string> notes;
+  /// What to do about it. A clean pass has none.
+  std::optional<std::string> action;
+  /// The command that repeats the run on this device.
+  std::optional<std::string> reproduce;
+
+  std::vector<TestResult> tests;
+  std::optional<Diagnosis> diagnosis;
+  std::optional<ErrorMap> error_map;
+  std::optional<Health> health;
+};
+
+struct Report {
+  std::string command;
+  std::string version;
+  std::string host;
+  /// In UTC, as 2026-12-25T09:30:00Z.
+  std::string started;
+  Seconds time{};
+  std::optional<std::uint64_t> seed;
+  bool injected = false;
+
+  /// Those that belong to no device.
+  std::vector<Reason> reasons;
+  std::vector<std::string> notes;
+  std::vector<DeviceReport> devices;
+};
+
+/// The worst of its own reasons and its devices. With no device it is never a pass.
+Verdict verdict_of(const Report& report);
+
+std::string_view name_of(Diagnosis::Kind kind);
+std::optional<Diagnosis::Kind> diagnosis_named(std::string_view name);
+
+}  // namespace gpuvet

@@ -1,0 +1,99 @@
+"""Runs the real program, as a user's script would.
+
+GPUVET names the binary, and GPUVET_WITH_FAKES the one that is linked to tests/fake.
+"""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+GPUVET = os.environ.get("GPUVET", str(ROOT / "build/release/gpuvet"))
+WITH_FAKES = os.environ.get("GPUVET_WITH_FAKES", str(ROOT / "build/release/tests/gpuvet-fake"))
+HAS_GPU = Path("/dev/nvidiactl").exists()
+KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+EXIT_CODES = {"pass": 0, "fail": 1, "inconclusive": 3}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "gpu: needs a real GPU")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not HAS_GPU:
+        assert "GPUVET_REQUIRE_GPU" not in os.environ, "there is no NVIDIA driver"
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture(params=["host", pytest.param("0", marks=pytest.mark.gpu)])
+def device(request):
+    """Runs a test on the host, and on a GPU."""
+    return request.param
+
+
+@dataclass
+class Program:
+    path: str
+    env: dict
+
+    def start(self, *args, env=None, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen([self.path, *map(str, args)], text=True, errors="replace",
+                                env={**os.environ, **self.env, **(env or {})}, **options)
+
+    def run(self, *args, **options):
+        process = self.start(*args, **options)
+        process.out, process.err = process.communicate(timeout=300)
+        return process
+
+    def report(self, *args, **options):
+        return report_of(self.start(*args, "--json", **options))
+
+
+def report_of(process):
+    """The JSON that a process prints, which its exit code must agree with."""
+    out, err = process.communicate(timeout=300)
+    assert out, err
+    report = json.loads(out)
+    assert process.returncode == EXIT_CODES[report["verdict"]]
+    return report
+
+
+def codes(reasons):
+    return [reason["code"] for reason in reasons]
+
+
+gpuvet = Program(GPUVET, {})
+
+HEALTHY = {"corrected": 0, "uncorrected": 0, "lifetime_corrected": 0, "lifetime_uncorrected": 0,
+           "remapped": 0, "celsius": 40, "limit_celsius": 90}
+
+
+def fake_gpu(number=0, **changes):
+    """One GPU of a fake machine. Beside the keys below:
+
+    used, processes, leaves_after_ms   others on the GPU
+    largest_allocation, memory_khz, ecc, display, integrated
+    stuck_at      the offset of a word whose bit 0 stays set
+    blind, skips_launches              kernels that report no errors, or too few reads
+    fail          {"call": "start" | "cudaSetDevice" | "cudaMalloc" | "synchronize" | "nvml",
+                   "after": calls that succeed first, "with": an error, "hang" or "crash"}
+    before, after, xids                health: see tests/fake/nvml.cpp
+    mig           its instances, each like a GPU
+    unlisted      CUDA opens it by UUID only
+    nvml_status   NVML's error on opening it; CUDA does not see it
+    """
+    return {"name": "Fake GPU", "uuid": f"GPU-{number:08x}-aaaa-bbbb-cccc-0123456789ab",
+            "serial": f"serial{number}", "bus": 0x10 + number, "minor": number, "total": 48 * MIB,
+            "before": HEALTHY, **changes}
+
+
+def machine(*gpus, **settings):
+    """gpuvet on a fake machine. Settings: driver (its CUDA version), nvml, cuda_reversed."""
+    if not Path(WITH_FAKES).exists():
+        pytest.skip("the fakes need a build with CUDA and NVML")
+    return Program(WITH_FAKES, {"GPUVET_FAKE": json.dumps({"gpus": gpus, **settings})})
