@@ -1,4 +1,14 @@
+# The programs that run.py calls.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+add_custom_target(benchmarks)
+
+add_executable(gpuvet-bench-host host.cpp)
+target_link_libraries(gpuvet-bench-host PRIVATE gpuvet_memory_host gpuvet_warnings)
+add_dependencies(benchmarks gpuvet gpuvet-bench-host)
 
 if(GPUVET_HAS_CUDA)
+  add_executable(gpuvet-bench-gpu gpu.cpp)
+  target_link_libraries(gpuvet-bench-gpu PRIVATE gpuvet_memory_cuda gpuvet_hardware gpuvet_warnings)
   add_subdirectory(check)
+  add_dependencies(benchmarks gpuvet-bench-gpu gpuvet-bench-check)
 endif()

@@ -32,7 +32,8 @@ Outlook outlook_of(const Evidence& evidence, const Repeat& repeat) {
     done += test.done;
     spent += test.time;
   }
-  if (!evidence.per_pass || done.bytes_moved == 0) return {};
+  // Sparse steps move next to nothing, so they give no rate to go by.
+  if (!evidence.per_pass || evidence.pace.overall.bytes == 0) return {};
 
   const Seconds per_byte = (spent - done.paused) / static_cast<double>(done.bytes_moved);
   const Seconds pass =

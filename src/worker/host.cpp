@@ -35,6 +35,8 @@ void with_host_memory(const HostShare& share, const ClaimRequest& request, const
   } catch (const std::system_error& error) {
     throw Abandon(Code::kLowCoverage, size_text(size) + " of RAM cannot be had: " + error.what());
   }
+  // The system finds each page on its first write, and no test should be timed with that.
+  memory->sweep(write(Pattern::solid(0)), [&] { link.emit(Alive{}); });
   link.emit(Claimed{.tested_bytes = size, .total_bytes = share.total_bytes});
   if (const Bytes caches = host::cache_bytes(); size <= caches) {
     link.emit(Note{"the region fits in the processor's " + size_text(caches) +

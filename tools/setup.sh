@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Installs what the given groups of work need and the machine lacks: tools/setup.sh build test
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Debian 12 and Ubuntu 24.04 use the same names.
+declare -rA packages=(
+  [build]="g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev"
+  [test]="clang libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-jsonschema"
+  [lint]="git clang-format-22 clang-tidy-22 shellcheck"
+)
+
+install_with_apt() {
+  local -a missing=() as_root=()
+  local package
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "gpuvet: installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# Some CUDA toolkits come without NVML's header and stub, which conda-forge has on their own.
+fetch_nvml() {
+  local nvcc conda
+  nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v nvcc) || return 0
+  local -r toolkit=$(dirname "$(dirname "$(realpath "$nvcc")")")
+  [[ -z $(find -L "$toolkit"/{lib*,targets} .deps/nvml -name libnvidia-ml.a -print -quit 2>/dev/null) ]] ||
+    return 0
+  conda=$(command -v micromamba || command -v mamba || command -v conda) || return 0
+
+  echo "gpuvet: fetching cuda-nvml-dev into .deps/nvml"
+  "$conda" create --yes --quiet --prefix "$PWD/.deps/nvml" --override-channels \
+    --channel conda-forge cuda-nvml-dev=12.9 || echo "gpuvet: going on without NVML"
+}
+
+declare -a wanted=()
+for group in "$@"; do
+  read -ra names <<<"${packages[$group]:?no such group}"
+  wanted+=("${names[@]}")
+done
+
+if [[ ${CONDA_PREFIX-} && -d $CONDA_PREFIX/include/CLI ]]; then
+  echo "gpuvet: using the packages of $CONDA_PREFIX"
+elif command -v apt-get >/dev/null; then
+  install_with_apt "${wanted[@]}"
+else
+  echo "gpuvet: this needs your system's packages for: ${wanted[*]}"
+fi
+fetch_nvml
