@@ -67,6 +67,7 @@ std::string arguments_for(const ClaimRequest& request, const std::optional<Fault
   std::string text;
   if (request.memory) text += " --memory " + amount_text(*request.memory);
   if (request.min_coverage) text += " --min-coverage " + amount_text(*request.min_coverage);
+  if (request.mapped) text += " --mapped-memory";
   if (fault) text += " --inject " + fault_text(*fault);
   return text;
 }

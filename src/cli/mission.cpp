@@ -17,7 +17,7 @@ std::string parse_host(const std::string& text) {
   return text;
 }
 
-Selection choose(Supervisor& supervisor, const MissionOptions& options,
+Selection choose(Supervisor& supervisor, const MissionOptions& options, const Spectator& spectator,
                  std::vector<Reason>& reasons) {
   const std::vector<Selector> selectors =
       options.devices.empty() ? std::vector<Selector>(1) : options.devices;
@@ -27,6 +27,7 @@ Selection choose(Supervisor& supervisor, const MissionOptions& options,
   Selection selection = select_devices(selectors, found);
   // Where discovery was cut short, that is the reason, and nothing is known to be missing.
   if (!reasons.empty()) return selection;
+  if (spectator.on_selection) spectator.on_selection(found, selection);
   reasons = selection.missing;
   if (options.expect_gpus > found.gpus.size()) {
     reasons.push_back({Code::kNoDevice, "expected " + count_text(*options.expect_gpus, "GPU") +
@@ -67,10 +68,13 @@ Report run_mission(const Mission& mission, const MissionOptions& options,
                 .host = options.host.value_or(default_host_name()),
                 .started = utc_now(),
                 .seed = mission.seed};
-  const Selection selection = choose(supervisor, options, report.reasons);
+  const Selection selection = choose(supervisor, options, spectator, report.reasons);
   report.notes = selection.notes;
-  const HostShare host_share = HostShare::among(static_cast<unsigned>(
-      std::ranges::count(selection.devices, DeviceKind::kHost, &Device::kind)));
+  const auto takes_ram = [&](const Device& device) {
+    return mission.maps_ram || device.kind == DeviceKind::kHost;
+  };
+  const HostShare host_share =
+      HostShare::among(static_cast<unsigned>(std::ranges::count_if(selection.devices, takes_ram)));
 
   std::vector<Evidence> evidence(selection.devices.size());
   std::vector<Expectation> expectations;
@@ -92,6 +96,7 @@ Report run_mission(const Mission& mission, const MissionOptions& options,
   }
   supervisor.run(assignments, [&] {
     if (spectator.on_tick) spectator.on_tick(evidence);
+    if (spectator.reason_to_stop) supervisor.stop_for(spectator.reason_to_stop());
   });
 
   for (std::size_t i = 0; i < evidence.size(); ++i) {

@@ -38,14 +38,20 @@ struct Mission {
   std::optional<std::uint64_t> seed;
   /// Called for each device before anything runs, so it may still throw `UsageError`.
   std::function<Duty(const Target&, bool is_first)> duty;
+  /// Each GPU takes a region of system RAM, too.
+  bool maps_ram = false;
 };
 
-/// Sees a mission as it goes. Both members may be empty.
+/// Sees a mission as it goes. Any member may be empty.
 struct Spectator {
+  /// Before anything runs, so it may still throw `UsageError`.
+  std::function<void(const Discovered&, const Selection&)> on_selection;
   /// After `event` has been added to its device's evidence.
   std::function<void(const Evidence&, const Event&)> on_event;
   /// Several times a second.
   std::function<void(std::span<const Evidence>)> on_tick;
+  /// Asked after each tick. An answer ends the work on every device.
+  std::function<std::optional<Reason>()> reason_to_stop;
 };
 
 Report run_mission(const Mission& mission, const MissionOptions& options,

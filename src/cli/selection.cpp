@@ -74,7 +74,7 @@ Reason why_missing(const Selector& selector, const Discovered& found) {
   const Reason none = found.obstacle.value_or(Reason{Code::kNoDevice, "no GPU was found"});
   if (names_every_gpu(selector)) return none;
   const std::string what = "there is no GPU " + selector.value;
-  if (found.gpus.empty()) return {none.code, what + ": " + none.message};
+  if (found.gpus.empty()) return {none.code, what + ": " + none.message, none.cuda_status};
   return {Code::kNoDevice, what + " among the " + count_text(found.gpus.size(), "visible GPU")};
 }
 

@@ -40,6 +40,8 @@ Flags own_flags(Options& options) {
       value_flag("--iterations", "N", "rounds of stress and address-bits [per suite]",
                  options.iterations, parse_iterations),
       value_flag("--pause", "TIME", "the wait in bit-fade [1m]", options.pause, parse_time),
+      switch_flag("--mapped-memory", "test pinned system RAM through each GPU, not its own memory",
+                  options.claim.mapped),
       inject_flag(options.inject),
   };
 }
@@ -85,7 +87,8 @@ int run(const Options& options) {
             .drill = own.inject.has_value(),
             .arguments = arguments_for(options, own)};
   };
-  return perform({"test", request.seed, duty}, options.mission, options.output, request.repeat);
+  return perform({"test", request.seed, duty, request.claim.mapped}, options.mission,
+                 options.output, request.repeat);
 }
 
 }  // namespace

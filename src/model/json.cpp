@@ -50,7 +50,16 @@ void from_json(const Json& json, Sample& value) {
   read_member(json, "sm", value.sm);
 }
 
-GPUVET_DEFINE_JSON(Reason, code, message)
+void to_json(Json& json, const Reason& value) {
+  json = {{"code", value.code}, {"message", value.message}};
+  if (value.cuda_status) json["cuda_status"] = *value.cuda_status;
+}
+void from_json(const Json& json, Reason& value) {
+  read_member(json, "code", value.code);
+  read_member(json, "message", value.message);
+  read_member(json, "cuda_status", value.cuda_status);
+}
+
 GPUVET_DEFINE_JSON(Device, id, kind, name, uuid, pci, file, serial, driver, total_bytes, obstacle)
 GPUVET_DEFINE_JSON(Xid, code, time, count)
 GPUVET_DEFINE_JSON(HealthReading, ecc_enabled, ecc_corrected, ecc_uncorrected,

@@ -45,6 +45,8 @@ enum class Code {
 struct Reason {
   Code code = Code::kCrashed;
   std::string message;
+  /// The cudaError_t behind it, if there is one.
+  std::optional<int> cuda_status;
 
   bool operator==(const Reason&) const = default;
 };
@@ -52,11 +54,13 @@ struct Reason {
 /// Ends a worker's job, for a reason that goes into the report.
 class Abandon : public std::runtime_error {
  public:
-  Abandon(Code code, const std::string& message) : std::runtime_error(message), code_(code) {}
-  Reason reason() const { return {code_, what()}; }
+  Abandon(Code code, const std::string& message, std::optional<int> cuda_status = {})
+      : std::runtime_error(message), code_(code), cuda_status_(cuda_status) {}
+  Reason reason() const { return {code_, what(), cuda_status_}; }
 
  private:
   Code code_;
+  std::optional<int> cuda_status_;
 };
 
 std::string_view name_of(Verdict verdict);

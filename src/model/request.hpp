@@ -49,6 +49,12 @@ struct ClaimRequest {
   std::optional<Amount> memory;
   std::optional<Share> min_coverage;
   Seconds wait{5};
+  /// Take what can be had, beside whoever else is there: `memory` is only an upper limit.
+  bool best_effort = false;
+  /// A GPU tests pinned system RAM over its link, in place of its own memory.
+  bool mapped = false;
+
+  bool needs_idle_gpu() const { return !memory && !best_effort; }
 };
 
 /// When to stop. The first limit that is reached ends the run.
@@ -56,6 +62,9 @@ struct Repeat {
   std::optional<std::uint64_t> passes = 1;
   std::optional<Seconds> duration;
   bool fail_fast = false;
+  /// Each of these tests, if it finds an error, runs `kReruns` more times with the same data.
+  std::vector<std::string> rerun_after_error;
+  static constexpr unsigned kReruns = 3;
 
   /// How many passes a run must complete to count.
   std::uint64_t required_passes() const { return duration ? 1 : passes.value_or(1); }

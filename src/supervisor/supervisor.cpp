@@ -50,7 +50,7 @@ std::optional<Reason> Supervisor::reason_to_stop() {
   if (deadlines_.timeout && elapsed() >= *deadlines_.timeout) {
     return Reason{Code::kTimeout, "not finished after " + time_text(*deadlines_.timeout)};
   }
-  return std::nullopt;
+  return asked_to_stop_;
 }
 
 }  // namespace gpuvet

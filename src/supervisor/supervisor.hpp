@@ -23,7 +23,10 @@ class Supervisor {
   /// Runs all assignments at once, to their end. Calls `tick` several times a second.
   void run(std::span<const Assignment> assignments, const std::function<void()>& tick = {});
 
-  /// Why nothing more should run, once time is up or a signal has come.
+  /// If there is a reason, ends all work as a deadline would.
+  void stop_for(std::optional<Reason> reason) { asked_to_stop_ = std::move(reason); }
+
+  /// Why nothing more should run, once time is up, a signal has come or the caller has said so.
   std::optional<Reason> reason_to_stop();
 
   Seconds elapsed() const { return Clock::now() - start_; }
@@ -32,6 +35,7 @@ class Supervisor {
   Deadlines deadlines_;
   Clock::time_point start_ = Clock::now();
   Signals signals_;
+  std::optional<Reason> asked_to_stop_;
 };
 
 }  // namespace gpuvet

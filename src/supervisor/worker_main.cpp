@@ -17,8 +17,9 @@ void isolate(int channel, pid_t supervisor) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != supervisor) _exit(1);
 
-  // Ctrl-C reaches the whole process group, and is the supervisor's to act on.
+  // Ctrl-C, `timeout` and schedulers signal the whole process group. The supervisor acts on it.
   std::signal(SIGINT, SIG_IGN);
+  std::signal(SIGTERM, SIG_IGN);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);

@@ -32,7 +32,7 @@ struct Opened {
 Opened open_when_free(const std::string& uuid, const cuda::Traits& traits, bool drives_display,
                       const ClaimRequest& request, const Emit& emit) {
   const Share floor = coverage_floor(request, drives_display || traits.shares_system_ram);
-  if (request.memory) return {cuda::open_device(), floor};
+  if (!request.needs_idle_gpu()) return {cuda::open_device(), floor};
 
   const auto start = Clock::now();
   wait_until_free([&] { return why_busy(health::read_occupancy(uuid), floor, kIdleUse); },
@@ -47,19 +47,39 @@ Opened open_when_free(const std::string& uuid, const cuda::Traits& traits, bool 
   return {total, floor};
 }
 
-std::vector<cuda::Allocation> claim_asked(const std::optional<Amount>& asked, Bytes free) {
-  const Bytes wanted = round_down(asked ? bytes_of(*asked, free) : free, kSectorBytes);
+Bytes size_of(const std::vector<cuda::Allocation>& allocations) {
+  Bytes size = 0;
+  for (const cuda::Allocation& allocation : allocations) size += allocation.size;
+  return size;
+}
+
+std::vector<cuda::Allocation> claim_asked(const ClaimRequest& request, Bytes free) {
+  Bytes wanted = round_down(bytes_of(request.memory.value_or(free), free), kSectorBytes);
+  if (request.best_effort) wanted = std::min(wanted, round_down(free, kSectorBytes));
   std::vector<cuda::Allocation> allocations;
   if (wanted <= free) allocations = cuda::claim(wanted);
 
-  Bytes claimed = 0;
-  for (const cuda::Allocation& allocation : allocations) claimed += allocation.size;
-  const bool exact = asked && std::holds_alternative<Bytes>(*asked);
-  if (claimed == 0 || (asked && claimed + (exact ? 0 : kAllocationSlack) < wanted)) {
+  const Bytes claimed = size_of(allocations);
+  const bool binding = request.memory && !request.best_effort;
+  const bool exact = binding && std::holds_alternative<Bytes>(*request.memory);
+  if (claimed == 0 || (binding && claimed + (exact ? 0 : kAllocationSlack) < wanted)) {
     throw Abandon(Code::kLowCoverage, size_text(wanted) + " of the GPU was asked for, and only " +
                                           size_text(wanted > free ? free : claimed) +
                                           " can be had");
   }
+  return allocations;
+}
+
+std::vector<cuda::Allocation> claim_mapped(const ClaimRequest& request, const HostShare& share,
+                                           const Emit& emit) {
+  const Bytes wanted = share.size_for(request);
+  auto allocations = cuda::claim_mapped(wanted, [&] { emit(Alive{}); });
+  const Bytes claimed = size_of(allocations);
+  if (claimed == 0 || (claimed < wanted && !request.best_effort)) {
+    throw Abandon(Code::kLowCoverage, size_text(wanted) + " of RAM was asked for, and only " +
+                                          size_text(claimed) + " could be pinned");
+  }
+  emit(Note{"this tests system RAM and the GPU's link to it, not the GPU's own memory"});
   return allocations;
 }
 
@@ -75,8 +95,8 @@ Discovered ask_cuda() {
   return found;
 }
 
-void with_gpu_memory(const Device& gpu, const ClaimRequest& request, const Link& link,
-                     const std::function<void(Memory&)>& use) {
+void with_gpu_memory(const Device& gpu, const HostShare& share, const ClaimRequest& request,
+                     const Link& link, const std::function<void(Memory&)>& use) {
   const std::string& uuid = gpu.uuid.value();
   cuda::restrict_to(uuid);
   cuda::guard([&] {
@@ -86,19 +106,22 @@ void with_gpu_memory(const Device& gpu, const ClaimRequest& request, const Link&
         uuid, traits, before.drives_display || traits.drives_display, request, link.emit);
 
     auto workspace = cuda::Workspace::make();
-    cuda::CudaMemory memory(std::move(workspace), claim_asked(request.memory, free_for_us(traits)));
+    cuda::CudaMemory memory(std::move(workspace), request.mapped
+                                                      ? claim_mapped(request, share, link.emit)
+                                                      : claim_asked(request, free_for_us(traits)));
 
     Claimed claimed{.tested_bytes = memory.size(),
-                    .total_bytes = total,
+                    .total_bytes = request.mapped ? share.total_bytes : total,
                     .ecc_enabled = traits.ecc_enabled,
-                    .shared = request.memory && before.compute_processes > 0U};
-    // A MIG instance, or a chip on the system's bus, has only some of the pin rate.
-    if (!uuid.starts_with("MIG-") && !traits.shares_system_ram &&
+                    .shared = !request.needs_idle_gpu() && before.compute_processes > 0U};
+    // A MIG instance, or a chip on the system's bus, has only some of the pin rate, and mapped
+    // memory does not use the pins.
+    if (!request.mapped && !uuid.starts_with("MIG-") && !traits.shares_system_ram &&
         traits.peak_bytes_per_second > 0) {
       claimed.peak_bytes_per_second = traits.peak_bytes_per_second;
     }
     link.emit(claimed);
-    if (!request.memory && memory.size() < floor.of(total)) {
+    if (request.needs_idle_gpu() && !request.mapped && memory.size() < floor.of(total)) {
       link.emit(Reason{Code::kLowCoverage, "only " + size_text(memory.size()) + " of " +
                                                size_text(total) +
                                                " could be claimed, which is less than " +

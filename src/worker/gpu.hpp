@@ -4,6 +4,7 @@
 #include "memory/memory.hpp"
 #include "model/job.hpp"
 #include "model/request.hpp"
+#include "worker/host.hpp"
 
 namespace gpuvet {
 
@@ -12,7 +13,8 @@ Discovered ask_cuda();
 
 /// Waits for the GPU to be free, claims its memory, emits `Claimed` and calls `use`.
 /// Throws `Abandon` if it cannot, or if CUDA fails in `use`. Once in a process.
-void with_gpu_memory(const Device& gpu, const ClaimRequest& request, const Link& link,
-                     const std::function<void(Memory&)>& use);
+/// Mapped memory comes out of `share`.
+void with_gpu_memory(const Device& gpu, const HostShare& share, const ClaimRequest& request,
+                     const Link& link, const std::function<void(Memory&)>& use);
 
 }  // namespace gpuvet

@@ -13,10 +13,11 @@ HostShare HostShare::among(unsigned regions) {
   return {ram.total, ram.available, std::max(regions, 1U)};
 }
 
-Bytes HostShare::size_for(const std::optional<Amount>& asked) const {
+Bytes HostShare::size_for(const ClaimRequest& request) const {
   const Bytes most = kMostOfRam.of(available_bytes) / regions;
   const Bytes usual = std::min({kGiB, available_bytes / 4, most});
-  const Bytes size = round_down(asked ? bytes_of(*asked, available_bytes) : usual, kSectorBytes);
+  const Bytes asked = request.memory ? bytes_of(*request.memory, available_bytes) : usual;
+  const Bytes size = round_down(request.best_effort ? std::min(asked, most) : asked, kSectorBytes);
   if (size > most) {
     throw Abandon(Code::kLowCoverage,
                   size_text(size) + " of RAM was asked for, and only " + size_text(most) +
@@ -28,7 +29,7 @@ Bytes HostShare::size_for(const std::optional<Amount>& asked) const {
 
 void with_host_memory(const HostShare& share, const ClaimRequest& request, const Link& link,
                       const std::function<void(Memory&)>& use) {
-  const Bytes size = share.size_for(request.memory);
+  const Bytes size = share.size_for(request);
   std::optional<host::HostMemory> memory;
   try {
     memory.emplace(size, std::max(1U, host::usable_threads() / share.regions));

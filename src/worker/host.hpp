@@ -17,8 +17,8 @@ struct HostShare {
 
   static HostShare among(unsigned regions);
 
-  /// How much a region takes when `asked` for. Throws `Abandon` if that is more than it may.
-  Bytes size_for(const std::optional<Amount>& asked) const;
+  /// How much a region takes for `request`. Throws `Abandon` if that is more than it may.
+  Bytes size_for(const ClaimRequest& request) const;
 };
 
 /// Maps a region of system RAM, emits `Claimed` and calls `use`. Throws `Abandon` if it cannot.

@@ -53,7 +53,7 @@ void with_checked_memory(const Target& target, const ClaimRequest& request, std:
   if (target.device.kind == DeviceKind::kHost) {
     return with_host_memory(target.host_share, request, link, check_and_use);
   }
-  with_gpu_memory(target.device, request, link, check_and_use);
+  with_gpu_memory(target.device, target.host_share, request, link, check_and_use);
 }
 
 }  // namespace gpuvet

@@ -10,7 +10,8 @@ constexpr const char* kLack =
 
 Discovered ask_cuda() { return {.obstacle = Reason{Code::kNoDevice, kLack}}; }
 
-void with_gpu_memory(const Device& /*gpu*/, const ClaimRequest& /*request*/, const Link& /*link*/,
+void with_gpu_memory(const Device& /*gpu*/, const HostShare& /*share*/,
+                     const ClaimRequest& /*request*/, const Link& /*link*/,
                      const std::function<void(Memory&)>& /*use*/) {
   throw Abandon(Code::kNoDevice, kLack);
 }

@@ -80,7 +80,8 @@ def fake_gpu(number=0, **changes):
     largest_allocation, memory_khz, ecc, display, integrated
     stuck_at      the offset of a word whose bit 0 stays set
     blind, skips_launches              kernels that report no errors, or too few reads
-    fail          {"call": "start" | "cudaSetDevice" | "cudaMalloc" | "synchronize" | "nvml",
+    fail          {"call": "start" | "cudaSetDevice" | "cudaMalloc" | "cudaHostAlloc" |
+                           "synchronize" | "nvml",
                    "after": calls that succeed first, "with": an error, "hang" or "crash"}
     before, after, xids                health: see tests/fake/nvml.cpp
     mig           its instances, each like a GPU

@@ -137,6 +137,13 @@ cudaError_t cudaFree(void* address) {
   return cudaSuccess;
 }
 
+cudaError_t cudaHostAlloc(void** address, size_t size, unsigned) {
+  if (const cudaError_t error = fake::cuda_outcome("cudaHostAlloc")) return error;
+  *address = std::aligned_alloc(256, (size + 255) / 256 * 256);
+  return cudaSuccess;
+}
+cudaError_t cudaFreeHost(void* address) { return cudaFree(address); }
+
 cudaError_t cudaMemset(void* address, int value, size_t size) {
   std::memset(address, value, size);
   return cudaSuccess;

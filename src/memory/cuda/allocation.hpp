@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "model/units.hpp"
+#include "memory/memory.hpp"
 
 namespace gpuvet::cuda {
 
@@ -19,6 +19,10 @@ Allocation allocate(Bytes size);
 /// As much device memory as can be had, up to `wanted`, in as few allocations as it takes.
 /// All but the last are whole MiB.
 std::vector<Allocation> claim(Bytes wanted);
+
+/// Pinned system RAM, which kernels reach over the device's link: as much as can be had, up to
+/// `wanted`. All allocations but the last are whole MiB.
+std::vector<Allocation> claim_mapped(Bytes wanted, const Heartbeat& heartbeat);
 
 Bytes free_bytes();
 

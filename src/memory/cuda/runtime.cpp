@@ -66,7 +66,7 @@ void guard(const std::function<void()>& work) {
     work();
   } catch (const Error& error) {
     const Reason reason = reason_for(error);
-    throw Abandon(reason.code, reason.message);
+    throw Abandon(reason.code, reason.message, error.code());
   }
 }
 
