@@ -61,6 +61,8 @@ void from_json(const Json& json, Reason& value) {
 }
 
 GPUVET_DEFINE_JSON(Device, id, kind, name, uuid, pci, file, serial, driver, total_bytes, obstacle)
+GPUVET_DEFINE_JSON(FaultCount, detected, total)
+GPUVET_DEFINE_JSON(Proven, static_faults, single_cell_faults, address_faults, assumes_cache_misses)
 GPUVET_DEFINE_JSON(Xid, code, time, count)
 GPUVET_DEFINE_JSON(HealthReading, ecc_enabled, ecc_corrected, ecc_uncorrected,
                    lifetime_ecc_corrected, lifetime_ecc_uncorrected, rows_remapped_corrected,

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "model/event.hpp"
+#include "model/proven.hpp"
 
 namespace gpuvet {
 
@@ -50,6 +51,8 @@ GPUVET_DECLARE_JSON(Device);
 GPUVET_DECLARE_JSON(Sample);
 GPUVET_DECLARE_JSON(HealthReading);
 GPUVET_DECLARE_JSON(Xid);
+GPUVET_DECLARE_JSON(FaultCount);
+GPUVET_DECLARE_JSON(Proven);
 
 }  // namespace gpuvet
 

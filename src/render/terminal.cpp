@@ -66,6 +66,7 @@ std::string device_view(const DeviceReport& report, Style style) {
 
   std::vector<Row> facts;
   if (report.tested_bytes) facts.push_back({"Tested", tested_text(report)});
+  if (report.proven) facts.push_back({"Proven", "to find " + proven_text(*report.proven)});
   if (report.health) add_health_rows(report.device, *report.health, facts);
   for (const std::string& note : report.notes) facts.push_back({"Note", printable(note)});
   for (const Reason& warning : report.warnings) {

@@ -39,6 +39,7 @@ void to_json(Json& json, const DeviceReport& report) {
                {"action", report.action},
                {"reproduce", report.reproduce},
                {"tests", report.tests},
+               {"proven", report.proven},
                {"diagnosis", report.diagnosis},
                {"error_map", report.error_map},
                {"health", report.health}});

@@ -7,6 +7,7 @@
 
 #include "model/device.hpp"
 #include "model/health.hpp"
+#include "model/proven.hpp"
 #include "model/tally.hpp"
 #include "model/workload.hpp"
 
@@ -23,6 +24,12 @@ struct TestResult {
   Workload done;
   Tally tally;
   bool locates_errors = true;
+
+  /// Whether every step that was announced ran, and compared all that it should have.
+  bool is_complete() const {
+    return passes > 0 && done.steps == planned.steps &&
+           done.bytes_compared == planned.bytes_compared;
+  }
 
   /// While it was not pausing.
   double bytes_per_second() const {
@@ -77,6 +84,8 @@ struct DeviceReport {
   std::optional<std::string> reproduce;
 
   std::vector<TestResult> tests;
+  /// By the tests that ran to their end, if any did.
+  std::optional<Proven> proven;
   std::optional<Diagnosis> diagnosis;
   std::optional<ErrorMap> error_map;
   std::optional<Health> health;

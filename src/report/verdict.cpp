@@ -58,9 +58,7 @@ std::optional<Reason> judge_speed(const Pace& pace, std::optional<double> peak) 
 
 Verdict verdict_of(const TestResult& test) {
   if (test.tally.errors > 0) return Verdict::kFail;
-  const bool complete = test.passes > 0 && test.done.steps == test.planned.steps &&
-                        test.done.bytes_compared == test.planned.bytes_compared;
-  return complete ? Verdict::kPass : Verdict::kInconclusive;
+  return test.is_complete() ? Verdict::kPass : Verdict::kInconclusive;
 }
 
 DeviceReport judge(const Evidence& evidence, const Expectation& expectation) {
