@@ -55,6 +55,7 @@ struct Command {
 Command test_command();
 Command list_command();
 Command health_command();
+Command report_command();
 
 /// In the order of the help.
 std::vector<Command> all_commands();

@@ -7,6 +7,7 @@ std::vector<Command> all_commands() {
       test_command(),
       list_command(),
       health_command(),
+      report_command(),
   };
 }
 

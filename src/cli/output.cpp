@@ -8,7 +8,9 @@
 #include "cli/staged_file.hpp"
 #include "cli/values.hpp"
 #include "model/text.hpp"
+#include "render/fleet_terminal.hpp"
 #include "render/terminal.hpp"
+#include "report/fleet_json.hpp"
 #include "report/json.hpp"
 #include "supervisor/descriptor.hpp"
 
@@ -31,17 +33,6 @@ OutputFile parse_output(const std::string& path) {
     known.emplace_back(extension);
   }
   throw UsageError("'" + path + "' has an unknown extension; choose from " + join(known, ", "));
-}
-
-/// The host's name never adds a folder to the path.
-std::string path_for(const OutputFile& file, std::string host) {
-  std::ranges::replace(host, '/', '_');
-  if (host == "..") host = "__";
-  std::string path = file.path;
-  for (std::size_t at = 0; (at = path.find("%h", at)) != std::string::npos; at += host.size()) {
-    path.replace(at, 2, host);
-  }
-  return path;
 }
 
 std::string cannot_write(const std::string& where, const std::system_error& error) {
@@ -78,6 +69,20 @@ void save(const Deliverable& result, std::vector<OutputFile>& files) {
   }
 }
 
+/// `result` is a `Report` or a `Fleet`.
+Deliverable deliverable(auto& result, const std::string& host) {
+  const auto render = [&](Format format, Style style) {
+    switch (format) {
+      case Format::kTerminal: return terminal_view(result, style);
+      case Format::kVerdictLine: return verdict_line(result, style);
+      case Format::kJson: return to_json_text(result);
+    }
+    return std::string();
+  };
+  return {host, [&] { return verdict_of(result); }, render,
+          [&](const Reason& reason) { result.reasons.push_back(reason); }};
+}
+
 }  // namespace
 
 Flags output_flags(OutputOptions& options) {
@@ -88,6 +93,16 @@ Flags output_flags(OutputOptions& options) {
       switch_flag("--quiet", "no progress, and one line: the verdict and its first reason",
                   options.quiet),
   };
+}
+
+std::string path_for(const OutputFile& file, std::string host) {
+  std::ranges::replace(host, '/', '_');
+  if (host == "..") host = "__";
+  std::string path = file.path;
+  for (std::size_t at = 0; (at = path.find("%h", at)) != std::string::npos; at += host.size()) {
+    path.replace(at, 2, host);
+  }
+  return path;
 }
 
 void check_outputs(const OutputOptions& options, const std::string& host) {
@@ -115,17 +130,11 @@ int deliver(const Deliverable& result, const OutputOptions& options) {
 }
 
 int deliver(Report report, const OutputOptions& options) {
-  const auto render = [&](Format format, Style style) {
-    switch (format) {
-      case Format::kTerminal: return terminal_view(report, style);
-      case Format::kVerdictLine: return verdict_line(report, style);
-      case Format::kJson: return to_json_text(report);
-    }
-    return std::string();
-  };
-  return deliver({report.host, [&] { return verdict_of(report); }, render,
-                  [&](const Reason& reason) { report.reasons.push_back(reason); }},
-                 options);
+  return deliver(deliverable(report, report.host), options);
+}
+
+int deliver(Fleet fleet, const std::string& host, const OutputOptions& options) {
+  return deliver(deliverable(fleet, host), options);
 }
 
 void print(std::string_view text) { write_all(STDOUT_FILENO, text); }

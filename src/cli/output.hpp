@@ -7,6 +7,8 @@
 
 namespace gpuvet {
 
+struct Fleet;
+
 enum class Format { kTerminal, kVerdictLine, kJson };
 
 struct OutputFile {
@@ -22,6 +24,9 @@ struct OutputOptions {
 };
 
 Flags output_flags(OutputOptions& options);
+
+/// The host's name never adds a folder to the path.
+std::string path_for(const OutputFile& file, std::string host);
 
 /// Throws `UsageError` unless each file can be written. Call it before the work.
 void check_outputs(const OutputOptions& options, const std::string& host);
@@ -39,6 +44,7 @@ struct Deliverable {
 /// the others, and leaves what the file held before.
 int deliver(const Deliverable& result, const OutputOptions& options);
 int deliver(Report report, const OutputOptions& options);
+int deliver(Fleet fleet, const std::string& host, const OutputOptions& options);
 
 /// Writes to stdout. Throws std::system_error if it cannot.
 void print(std::string_view text);

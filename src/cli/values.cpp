@@ -21,12 +21,6 @@ constexpr Seconds kLongestTime = std::chrono::years{100};
   throw UsageError(fmt::format("'{}' {}", text, why));
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
 void refuse_odd_numbers(std::string_view text) {
   if (trimmed(text).starts_with('-')) refuse(text, "is negative");
   if (text.find(',') != std::string_view::npos) {
@@ -71,6 +65,12 @@ std::optional<double> bytes_in(std::string_view unit) {
 }
 
 }  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
 
 std::string canonical_name(std::string_view text) {
   std::string name(trimmed(text));

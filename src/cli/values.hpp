@@ -10,6 +10,9 @@
 
 namespace gpuvet {
 
+/// Without the white space around it.
+std::string_view trimmed(std::string_view text);
+
 /// Trimmed, in lower case, with `-` for `_`.
 std::string canonical_name(std::string_view text);
 

@@ -46,4 +46,11 @@ std::string pci_address(std::uint64_t domain, std::uint64_t bus, std::uint64_t s
 
 std::string utc_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
+std::optional<std::time_t> parse_moment(const std::string& text) {
+  std::tm parts{};
+  if (strptime(text.c_str(), "%FT%T%z", &parts) != text.c_str() + text.size()) return std::nullopt;
+  const std::time_t ahead = parts.tm_gmtoff;
+  return timegm(&parts) - ahead;
+}
+
 }  // namespace gpuvet

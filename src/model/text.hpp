@@ -1,6 +1,8 @@
 // Values as people read them.
 #pragma once
 
+#include <ctime>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,5 +33,8 @@ std::string pci_address(std::uint64_t domain, std::uint64_t bus, std::uint64_t s
 
 /// "2026-12-25T09:30:00Z"
 std::string utc_now();
+
+/// The moment that `text` names, in that form or with another zone, such as +01:00.
+std::optional<std::time_t> parse_moment(const std::string& text);
 
 }  // namespace gpuvet

@@ -13,10 +13,6 @@
 namespace gpuvet {
 namespace {
 
-std::string reason_text(const Reason& reason) {
-  return fmt::format("{}: {}", name_of(reason.code), printable(reason.message));
-}
-
 std::string heading(const DeviceReport& report, Style style) {
   const Device& device = report.device;
   std::string text = style.bold(printable(label(device) + "  " + device.name.value_or(""))) + '\n';
@@ -53,12 +49,6 @@ std::string tested_text(const DeviceReport& report) {
   return text;
 }
 
-void add_reasons(const std::vector<Reason>& reasons, Style style, std::vector<Row>& facts) {
-  for (const Reason& reason : reasons) {
-    facts.push_back({style.tinted(verdict_of(reason.code), "Reason"), reason_text(reason)});
-  }
-}
-
 std::string device_view(const DeviceReport& report, Style style) {
   std::string text = heading(report, style);
   if (!report.tests.empty()) text += '\n' + test_table(report, style) + '\n';
@@ -69,14 +59,9 @@ std::string device_view(const DeviceReport& report, Style style) {
   if (report.proven) facts.push_back({"Proven", "to find " + proven_text(*report.proven)});
   if (report.health) add_health_rows(report.device, *report.health, facts);
   for (const std::string& note : report.notes) facts.push_back({"Note", printable(note)});
-  for (const Reason& warning : report.warnings) {
-    facts.push_back({style.tinted(Verdict::kInconclusive, "Warning"), reason_text(warning)});
-  }
+  add_warnings(report.warnings, style, facts);
   add_reasons(report.reasons, style, facts);
-  if (const auto& diagnosis = report.diagnosis) {
-    facts.push_back({"Diagnosis", fmt::format("{}: {}", name_of(diagnosis->kind),
-                                              printable(diagnosis->message))});
-  }
+  add_diagnosis(report.diagnosis, facts);
   if (report.action) facts.push_back({style.bold("What to do"), printable(*report.action)});
   return text + table(facts, "<<", "  ");
 }
@@ -94,6 +79,28 @@ std::optional<std::string> first_reason(const Report& report) {
 }
 
 }  // namespace
+
+std::string reason_text(const Reason& reason) {
+  return fmt::format("{}: {}", name_of(reason.code), printable(reason.message));
+}
+
+void add_reasons(const std::vector<Reason>& reasons, Style style, std::vector<Row>& facts) {
+  for (const Reason& reason : reasons) {
+    facts.push_back({style.tinted(verdict_of(reason.code), "Reason"), reason_text(reason)});
+  }
+}
+
+void add_warnings(const std::vector<Reason>& warnings, Style style, std::vector<Row>& facts) {
+  for (const Reason& warning : warnings) {
+    facts.push_back({style.tinted(Verdict::kInconclusive, "Warning"), reason_text(warning)});
+  }
+}
+
+void add_diagnosis(const std::optional<Diagnosis>& diagnosis, std::vector<Row>& facts) {
+  if (!diagnosis) return;
+  facts.push_back({"Diagnosis",
+                   fmt::format("{}: {}", name_of(diagnosis->kind), printable(diagnosis->message))});
+}
 
 std::string verdict_word(Verdict verdict, Style style) {
   std::string word(name_of(verdict));

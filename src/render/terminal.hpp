@@ -1,6 +1,7 @@
 #pragma once
 
 #include "render/style.hpp"
+#include "render/table.hpp"
 #include "report/report.hpp"
 
 namespace gpuvet {
@@ -10,6 +11,14 @@ std::string terminal_view(const Report& report, Style style);
 
 /// One line: the verdict and its first reason.
 std::string verdict_line(const Report& report, Style style);
+
+/// "miscompare: 3 wrong words", already `printable`.
+std::string reason_text(const Reason& reason);
+
+/// Each adds rows of a title and a line of text.
+void add_reasons(const std::vector<Reason>& reasons, Style style, std::vector<Row>& facts);
+void add_warnings(const std::vector<Reason>& warnings, Style style, std::vector<Row>& facts);
+void add_diagnosis(const std::optional<Diagnosis>& diagnosis, std::vector<Row>& facts);
 
 /// "PASS", "FAIL" or "INCONCLUSIVE".
 std::string verdict_word(Verdict verdict, Style style);

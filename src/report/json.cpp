@@ -1,8 +1,6 @@
 #include "report/json.hpp"
 
-#include <fmt/format.h>
-
-#include "model/json.hpp"
+#include "report/json_members.hpp"
 
 namespace gpuvet {
 
@@ -10,54 +8,64 @@ GPUVET_DEFINE_JSON(ErrorMap, region_bytes, regions, bits)
 GPUVET_DEFINE_JSON(Health, before, after, hottest_gpu_celsius, hottest_memory_celsius,
                    throttle_reasons, xids)
 
-void to_json(Json& json, const Diagnosis& diagnosis) {
-  json = {{"kind", name_of(diagnosis.kind)}, {"message", diagnosis.message}};
+void to_json(Json& json, const Diagnosis::Kind& kind) { json = name_of(kind); }
+void from_json(const Json& json, Diagnosis::Kind& kind) {
+  kind = diagnosis_named(json.get<std::string>()).value_or(Diagnosis::Kind::kUnknown);
+}
+GPUVET_DEFINE_JSON(Diagnosis, kind, message)
+
+GPUVET_JSON_MEMBERS(TestResult, test) {
+  member.required("name", test.name);
+  member.required("verdict", test.verdict);
+  member("seconds", test.time);
+  member("paused_seconds", test.done.paused);
+  member("passes", test.passes);
+  member("bytes_moved", test.done.bytes_moved);
+  member("bytes_compared", test.done.bytes_compared);
+  member.required("errors", test.tally.errors);
+  member("samples", test.tally.samples);
 }
 
-void to_json(Json& json, const TestResult& test) {
-  json = {{"name", test.name},
-          {"verdict", test.verdict},
-          {"seconds", test.time},
-          {"paused_seconds", test.done.paused},
-          {"passes", test.passes},
-          {"bytes_moved", test.done.bytes_moved},
-          {"bytes_compared", test.done.bytes_compared},
-          {"errors", test.tally.errors},
-          {"samples", test.tally.samples}};
+GPUVET_JSON_MEMBERS(DeviceReport, report) {
+  // Its obstacle stands among the reasons.
+  member.required("id", report.device.id);
+  member("kind", report.device.kind);
+  member("name", report.device.name);
+  member("uuid", report.device.uuid);
+  member("pci", report.device.pci);
+  member("file", report.device.file);
+  member("serial", report.device.serial);
+  member("driver", report.device.driver);
+  member("total_bytes", report.device.total_bytes);
+  member("tested_bytes", report.tested_bytes);
+  member("bytes_per_second", report.bytes_per_second);
+  member("peak_bytes_per_second", report.peak_bytes_per_second);
+  member.required("verdict", report.verdict);
+  member("reasons", report.reasons);
+  member("warnings", report.warnings);
+  member("notes", report.notes);
+  member("action", report.action);
+  member("reproduce", report.reproduce);
+  member("tests", report.tests);
+  member("proven", report.proven);
+  member("diagnosis", report.diagnosis);
+  member("error_map", report.error_map);
+  member("health", report.health);
 }
 
-void to_json(Json& json, const DeviceReport& report) {
-  json = report.device;
-  json.erase("obstacle");  // It stands among the reasons.
-  json.update({{"tested_bytes", report.tested_bytes},
-               {"bytes_per_second", report.bytes_per_second},
-               {"peak_bytes_per_second", report.peak_bytes_per_second},
-               {"verdict", report.verdict},
-               {"reasons", report.reasons},
-               {"warnings", report.warnings},
-               {"notes", report.notes},
-               {"action", report.action},
-               {"reproduce", report.reproduce},
-               {"tests", report.tests},
-               {"proven", report.proven},
-               {"diagnosis", report.diagnosis},
-               {"error_map", report.error_map},
-               {"health", report.health}});
-}
-
-void to_json(Json& json, const Report& report) {
-  json = {{"format", kReportFormat},
-          {"command", report.command},
-          {"version", report.version},
-          {"host", report.host},
-          {"started", report.started},
-          {"seconds", report.time},
-          {"seed", report.seed ? Json(fmt::format("{:#x}", *report.seed)) : Json()},
-          {"injected", report.injected},
-          {"verdict", verdict_of(report)},
-          {"reasons", report.reasons},
-          {"notes", report.notes},
-          {"devices", report.devices}};
+GPUVET_JSON_MEMBERS(Report, report) {
+  member.derived("format", kReportFormat);
+  member.required("command", report.command);
+  member("version", report.version);
+  member.required("host", report.host);
+  member.required("started", report.started);
+  member("seconds", report.time);
+  member.hex("seed", report.seed);
+  member("injected", report.injected);
+  member.derived("verdict", verdict_of(report));
+  member("reasons", report.reasons);
+  member("notes", report.notes);
+  member.required("devices", report.devices);
 }
 
 std::string to_json_text(const Report& report) { return dump(report, 2) + '\n'; }
@@ -68,5 +76,7 @@ std::string to_json_text(const std::vector<Device>& devices,
       {"format", kReportFormat}, {"command", "list"}, {"devices", devices}, {"obstacle", obstacle}};
   return dump(json, 2) + '\n';
 }
+
+std::string valid_utf8(const std::string& text) { return Json::parse(dump(text, -1)); }
 
 }  // namespace gpuvet

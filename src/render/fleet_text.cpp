@@ -1,0 +1,69 @@
+#include "render/fleet_text.hpp"
+
+#include <fmt/format.h>
+
+#include "model/text.hpp"
+
+namespace gpuvet {
+namespace {
+
+constexpr std::size_t kFailuresShown = 3;
+
+}  // namespace
+
+Census Census::of(const Fleet& fleet) {
+  Census census;
+  for (const Host& host : fleet.hosts) {
+    census.reports += host.reports.size();
+    census.devices += host.devices.size();
+    if (host.is_missing()) ++census.missing_hosts;
+    for (const Standing& device : host.devices) {
+      ++census.by_verdict.at(static_cast<std::size_t>(device.verdict));
+      if (!device.warnings.empty()) ++census.warned;
+    }
+  }
+  return census;
+}
+
+std::string extent_text(const Fleet& fleet) {
+  return count_text(Census::of(fleet).devices, "device") + " on " +
+         count_text(fleet.hosts.size(), "host");
+}
+
+std::string run_text(const Run& run) {
+  return (run.is_drill() ? "drill" : run.report().command) + " of " + run.report().started;
+}
+
+std::vector<std::string> history_text(const Standing& device) {
+  std::vector<std::string> lines;
+  for (const Run& run : device.other_failures) {
+    if (lines.size() == kFailuresShown) {
+      lines.push_back("and " +
+                      count_text(device.other_failures.size() - kFailuresShown, "other run"));
+      break;
+    }
+    std::string& line = lines.emplace_back(run_text(run));
+    if (run.result().reasons.empty()) continue;
+    const Reason& reason = run.result().reasons.front();
+    line += fmt::format(", {}: {}", name_of(reason.code), reason.message);
+  }
+  return lines;
+}
+
+std::optional<Reason> first_reason(const Fleet& fleet) {
+  const Verdict verdict = verdict_of(fleet);
+  for (const Host& host : fleet.hosts) {
+    for (const Standing& device : host.devices) {
+      if (device.verdict != verdict || device.reasons.empty()) continue;
+      const auto& [code, message] = device.reasons.front();
+      return Reason{code, fmt::format("{} {}: {}{}", host.name, label(device.device()), message,
+                                      device.run.is_drill() ? " (drill)" : "")};
+    }
+  }
+  for (const Reason& reason : reasons_beside_devices(fleet)) {
+    if (verdict_of(reason.code) == verdict) return reason;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,35 @@
+#include "report/saved_report.hpp"
+
+#include <sstream>
+#include <utility>
+
+#include "model/text.hpp"
+#include "report/json_members.hpp"
+
+namespace gpuvet {
+
+SavedReport SavedReport::of(Report report) {
+  const auto moment = parse_moment(report.started);
+  if (!moment) throw std::invalid_argument("started: it is not a time like 2026-12-25T09:30:00Z");
+
+  SavedReport saved{.started = *moment, .json = dump(report, -1)};
+  saved.json.shrink_to_fit();
+  for (DeviceReport& device : report.devices) {
+    std::vector<TestOutline>& outlines = saved.tests.emplace_back();
+    outlines.reserve(device.tests.size());
+    for (const TestResult& test : std::exchange(device.tests, {})) {
+      outlines.push_back({test.name, test.verdict, test.tally.errors, test.done.bytes_moved,
+                          test.bytes_per_second()});
+    }
+    device.error_map.reset();
+  }
+  saved.outline = std::move(report);
+  return saved;
+}
+
+Report SavedReport::whole() const {
+  std::istringstream text(json);
+  return parse_next(text).get<Report>();
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,131 @@
+#include "report/standing.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace gpuvet {
+namespace {
+
+/// Free memory varies a little between runs, but a small run must not clear a large one.
+constexpr double kShareToClear = 0.9;
+
+/// Whether a health reading shows it for as long as it lasts.
+bool is_state(const Reason& reason) {
+  using enum Code;
+  const Code code = reason.code;
+  return code == kRemapFailed || code == kRemapPending || code == kSramThreshold ||
+         code == kResetRequired || code == kNoHealth;
+}
+
+/// What the passes since some moment have shown.
+class Passes {
+ public:
+  void add(const Run& run) {
+    const DeviceReport& result = run.result();
+    read_health_ = read_health_ || result.health;
+    note("", result);
+    note(run.report().command, result);
+    for (const TestOutline& test : run.tests()) note(key_of(run, test), result);
+  }
+
+  bool clear(const Run& failure) const {
+    const DeviceReport& result = failure.result();
+    const auto failed = [](const TestOutline& test) { return test.verdict == Verdict::kFail; };
+    const bool has_culprit = std::ranges::any_of(failure.tests(), failed);
+    const bool has_state = std::ranges::any_of(result.reasons, is_state);
+    if (result.health && !read_health_ && (has_state || !has_culprit)) return false;
+
+    const bool only_state = has_state && std::ranges::all_of(result.reasons, is_state);
+    const std::string& command = failure.report().command;
+    if (only_state || command == "health") return covers(command == "test" ? command : "", 0);
+    const Bytes bytes = result.tested_bytes.value_or(0);
+    // ECC and the driver do not say which test brought an error out.
+    return covers(command, bytes) &&
+           std::ranges::all_of(failure.tests(), [&](const TestOutline& test) {
+             return (has_culprit && !failed(test)) || covers(key_of(failure, test), bytes);
+           });
+  }
+
+ private:
+  static std::string key_of(const Run& run, const TestOutline& test) {
+    return run.report().command + ' ' + test.name;
+  }
+  void note(const std::string& key, const DeviceReport& result) {
+    largest_[key] = std::max(largest_[key], result.tested_bytes.value_or(0));
+  }
+  bool covers(const std::string& key, Bytes bytes) const {
+    const auto found = largest_.find(key);
+    return found != largest_.end() &&
+           static_cast<double>(found->second) >= kShareToClear * static_cast<double>(bytes);
+  }
+
+  /// The most bytes that passed: in any run, in a command, and in a command's test.
+  std::map<std::string, Bytes> largest_;
+  bool read_health_ = false;
+};
+
+/// The newest that no later passes have cleared.
+std::optional<Run> open_failure(std::span<const Run> newest_first) {
+  Passes later;
+  for (const Run& run : newest_first) {
+    if (run.is_drill()) continue;
+    if (run.result().verdict == Verdict::kPass) later.add(run);
+    if (run.result().verdict == Verdict::kFail && !later.clear(run)) return run;
+  }
+  return std::nullopt;
+}
+
+std::optional<Run> first(std::span<const Run> runs, const auto& matches) {
+  const auto found = std::ranges::find_if(runs, matches);
+  return found == runs.end() ? std::nullopt : std::optional(*found);
+}
+
+Run deciding_run(std::span<const Run> newest_first, const std::optional<Run>& last_test) {
+  if (const auto failure = open_failure(newest_first)) return *failure;
+  const auto last = first(newest_first, [](const Run& run) { return !run.is_drill(); });
+  if (last && std::ranges::any_of(last->result().reasons, is_trouble)) return *last;
+  if (last_test) return *last_test;
+  return first(newest_first, &Run::is_drill).value_or(newest_first.front());
+}
+
+}  // namespace
+
+bool is_trouble(const Reason& reason) {
+  using enum Code;
+  const Code code = reason.code;
+  return code == kHung || code == kCrashed || code == kNoDevice || code == kCudaError ||
+         code == kSelfCheck;
+}
+
+Standing stand(std::vector<Run> runs) {
+  // Of two that started in the same second, the worse counts as the later.
+  std::ranges::stable_sort(runs, std::greater{}, [](const Run& run) {
+    return std::pair(run.saved->started, run.result().verdict);
+  });
+  const auto last_test = first(runs, &Run::is_real_test);
+  const Run run = deciding_run(runs, last_test);
+  const DeviceReport& result = run.result();
+  Standing standing{run, result.verdict, result.reasons, result.warnings,
+                    {},  result.action,  last_test};
+  for (const Run& other : runs) {
+    if (other.saved == run.saved && other.place == run.place) continue;
+    if (other.result().verdict == Verdict::kFail) standing.other_failures.push_back(other);
+  }
+
+  if (standing.verdict == Verdict::kPass && !last_test) {
+    standing.verdict = Verdict::kInconclusive;
+    const std::string what = run.is_drill() ? "a drill" : "gpuvet " + run.report().command;
+    standing.reasons = {{Code::kLowCoverage, "it has not been tested: " + what + " is no test"}};
+    standing.action = "Run gpuvet test on it.";
+  }
+  if (standing.verdict == Verdict::kFail && last_test &&
+      last_test->result().verdict == Verdict::kPass &&
+      last_test->saved->started > run.saved->started) {
+    standing.notes.push_back(
+        "the pass of " + last_test->report().started +
+        " does not clear this: it did not repeat what failed, on as much memory");
+  }
+  return standing;
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "report/saved_report.hpp"
+
+namespace gpuvet {
+
+/// Where a device stands after all of its runs.
+struct Standing {
+  /// The one that decides.
+  Run run;
+  Verdict verdict = Verdict::kInconclusive;
+  std::vector<Reason> reasons;
+  std::vector<Reason> warnings;
+  std::vector<std::string> notes;
+  std::optional<std::string> action;
+  /// The newest that is no drill.
+  std::optional<Run> last_test;
+  /// The others that failed, newest first.
+  std::vector<Run> other_failures;
+
+  const Device& device() const { return run.result().device; }
+};
+
+/// `runs` are those of one device, and there is at least one. docs/fleet.md gives the rules.
+Standing stand(std::vector<Run> runs);
+
+/// Whether a reason to be unsure speaks of the card, and not of how it was run.
+bool is_trouble(const Reason& reason);
+
+}  // namespace gpuvet
