@@ -55,7 +55,8 @@ std::optional<Reason> first_reason(const Fleet& fleet) {
   for (const Host& host : fleet.hosts) {
     for (const Standing& device : host.devices) {
       if (device.verdict != verdict || device.reasons.empty()) continue;
-      const auto& [code, message] = device.reasons.front();
+      const Code code = device.reasons.front().code;
+      const std::string& message = device.reasons.front().message;
       return Reason{code, fmt::format("{} {}: {}{}", host.name, label(device.device()), message,
                                       device.run.is_drill() ? " (drill)" : "")};
     }

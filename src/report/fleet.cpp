@@ -150,8 +150,9 @@ Verdict verdict_of(const Fleet& fleet) {
 std::vector<Reason> reasons_beside_devices(const Fleet& fleet) {
   std::vector<Reason> reasons;
   for (const Host& host : fleet.hosts) {
-    for (const auto& [code, message] : host.reasons)
-      reasons.push_back({code, host.name + ": " + message});
+    for (const Reason& reason : host.reasons) {
+      reasons.emplace_back(reason).message.insert(0, host.name + ": ");
+    }
   }
   reasons.insert(reasons.end(), fleet.reasons.begin(), fleet.reasons.end());
   return reasons;
