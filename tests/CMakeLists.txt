@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # gpuvet_add_tests(NAME SOURCES ... LIBRARIES ... [LABEL label]): one GoogleTest program.
@@ -23,4 +24,8 @@ endif()
 if(GPUVET_HAS_NVML)
   add_subdirectory(fake)
 endif()
+add_subdirectory(plan)
+add_subdirectory(memory)
+add_subdirectory(report)
+add_subdirectory(supervisor)
 add_subdirectory(cli)

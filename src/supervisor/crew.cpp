@@ -17,10 +17,10 @@ Crew::Crew(const Assignment& assignment, Seconds stall_timeout)
   if (assignment.watcher) start(watcher_, assignment.watcher);
 }
 
-void Crew::advance() {
+void Crew::advance(Clock::time_point now) {
   if (done_) return;
-  if (watcher_) check(*watcher_);
-  if (worker_) check(*worker_);
+  if (watcher_) check(*watcher_, now);
+  if (worker_) check(*worker_, now);
 
   if (!running(worker_)) {
     const bool more = jobs_started_ < assignment_.jobs.size() && !give_up_at_ &&
@@ -33,7 +33,7 @@ void Crew::advance() {
     }
   }
 
-  if (give_up_at_ && Clock::now() >= *give_up_at_) done_ = true;
+  if (give_up_at_ && now >= *give_up_at_) done_ = true;
 }
 
 void Crew::abort(const Reason& why) {
@@ -64,12 +64,12 @@ void Crew::start(std::optional<Worker>& place, const Job& job) {
   }
 }
 
-void Crew::check(Worker& worker) {
+void Crew::check(Worker& worker, Clock::time_point now) {
   worker.service();
   if (worker.garbled()) {
     abort({Code::kCrashed, "the worker wrote nonsense"});
     worker.kill();
-  } else if (!worker.ended() && worker.silence() > stall_timeout_) {
+  } else if (!worker.ended() && worker.silence(now) > stall_timeout_) {
     abort({Code::kHung, "no progress for " + time_text(stall_timeout_)});
     worker.kill();
   }

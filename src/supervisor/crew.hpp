@@ -14,7 +14,7 @@ class Crew {
   Crew(const Assignment& assignment, Seconds stall_timeout);
 
   /// Reads events, kills what has stalled, and starts what is due. It does not block.
-  void advance();
+  void advance(Clock::time_point now);
 
   /// Emits `why`, kills the job, and gives the watcher a moment for its last reading. Once only.
   void abort(const Reason& why);
@@ -27,7 +27,7 @@ class Crew {
 
  private:
   void start(std::optional<Worker>& place, const Job& job);
-  void check(Worker& worker);
+  void check(Worker& worker, Clock::time_point now);
 
   const Assignment& assignment_;
   Seconds stall_timeout_;

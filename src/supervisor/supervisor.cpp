@@ -33,7 +33,7 @@ void Supervisor::run(std::span<const Assignment> assignments, const std::functio
     for (Crew& crew : crews) {
       if (turn > kSuspended) crew.excuse(turn);
       if (stop) crew.abort(*stop);
-      crew.advance();
+      crew.advance(now);
       for (const int descriptor : crew.descriptors()) waiting.push_back({descriptor, POLLIN});
     }
     if (std::ranges::all_of(crews, &Crew::done)) return;

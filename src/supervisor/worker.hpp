@@ -30,8 +30,8 @@ class Worker {
   void kill();
 
   /// Since its last event, less the time that was excused.
-  Seconds silence() const { return Clock::now() - heard_at_; }
-  void excuse(Clock::duration lost) { heard_at_ += lost; }
+  Seconds silence(Clock::time_point now) const { return now - heard_at_; }
+  void excuse(Clock::duration lost) { heard_at_ = std::min(Clock::now(), heard_at_ + lost); }
 
   bool has_spoken() const { return has_spoken_; }
   bool ended() const { return ended_; }

@@ -12,14 +12,21 @@
 namespace gpuvet {
 namespace {
 
+/// Ctrl-C, `timeout` and schedulers signal every process of a job. The supervisor gets the time to
+/// call that an interruption, so that it does not look like a crash.
+void die_after_supervisor(int signal) {
+  poll(nullptr, 0, 500);  // NOLINT(bugprone-signal-handler): POSIX allows it.
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
 void isolate(int channel, pid_t supervisor) {
   prctl(PR_SET_NAME, "gpuvet-worker");
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != supervisor) _exit(1);
 
-  // Ctrl-C, `timeout` and schedulers signal the whole process group. The supervisor acts on it.
-  std::signal(SIGINT, SIG_IGN);
-  std::signal(SIGTERM, SIG_IGN);
+  std::signal(SIGINT, die_after_supervisor);
+  std::signal(SIGTERM, die_after_supervisor);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);

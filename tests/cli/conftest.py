@@ -35,6 +35,16 @@ def device(request):
     return request.param
 
 
+started = []
+
+
+@pytest.fixture(autouse=True)
+def leave_nothing_running():
+    yield
+    while started:
+        started.pop().kill()
+
+
 @dataclass
 class Program:
     path: str
@@ -42,8 +52,9 @@ class Program:
 
     def start(self, *args, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.Popen([self.path, *map(str, args)], text=True, errors="replace",
-                                env={**os.environ, **self.env, **(env or {})}, **options)
+        started.append(subprocess.Popen([self.path, *map(str, args)], text=True, errors="replace",
+                                        env={**os.environ, **self.env, **(env or {})}, **options))
+        return started[-1]
 
     def run(self, *args, **options):
         process = self.start(*args, **options)

@@ -1,0 +1,145 @@
+"""Finding GPUs, and claiming one without hurting a job."""
+
+import json
+import os
+
+import pytest
+from conftest import GIB, MIB, codes, fake_gpu, gpuvet, machine, report_of
+
+QUICKEST = ("test", "--tests", "address-bits")
+UUID_1 = fake_gpu(1)["uuid"]
+
+
+def outcome(program, *args, **options):
+    report = program.report(*QUICKEST, *args, **options)
+    return codes(report["reasons"]), [(d["serial"], codes(d["reasons"])) for d in report["devices"]]
+
+
+def reasons(gpu, *args, **settings):
+    return outcome(machine(gpu, **settings), *args)[1][0][1]
+
+
+def three_gpus(**settings):
+    return machine(fake_gpu(0), fake_gpu(1), fake_gpu(2), **settings)
+
+
+@pytest.mark.parametrize("name", ["1", UUID_1, UUID_1.lower()[:12], UUID_1[4:], "0000:11:00.0", "00000000:11:00.0",
+                                  "11:00.0", "/dev/nvidia1"])
+def test_a_gpu_has_many_names(name):
+    assert outcome(three_gpus(), "--device", name) == ([], [("serial1", [])])
+
+
+def test_list_shows_the_names():
+    devices = json.loads(three_gpus(cuda_reversed=True).run("list", "--json").out)["devices"]
+    assert [(d["id"], d["file"]) for d in devices] == [
+        ("0", "/dev/nvidia2"), ("1", "/dev/nvidia1"), ("2", "/dev/nvidia0"), ("host", None)]
+    assert UUID_1 in three_gpus().run("list").out
+
+
+@pytest.mark.parametrize("names", ["1,/dev/nvidia1", "GPU-0000"])
+def test_two_names_for_one_gpu_or_one_for_two_are_wrong(names):
+    result = three_gpus().run("test", "--device", names)
+    assert (result.returncode, result.out) == (2, "")
+
+
+def test_a_missing_gpu_is_no_pass_and_the_others_are_tested():
+    assert outcome(three_gpus(), "--device", "2,5") == (["no_device"], [("serial2", [])])
+    assert outcome(machine(fake_gpu()), "--expect-gpus", "2") == (["no_device"], [("serial0", [])])
+    assert outcome(machine(fake_gpu()), "--expect-gpus", "1") == ([], [("serial0", [])])
+
+
+@pytest.mark.parametrize("visible, serials", [("2,0", ["serial0", "serial2"]), ("0", ["serial2"]), (UUID_1, ["serial1"]), ("", [])])
+def test_cuda_visible_devices_is_honoured(visible, serials):
+    _, devices = outcome(three_gpus(cuda_reversed=True), env={"CUDA_VISIBLE_DEVICES": visible})
+    assert [serial for serial, _ in devices] == serials
+
+
+def test_a_gpu_that_stops_cuda_does_not_fail_its_neighbour():
+    program = machine(fake_gpu(0, fail={"call": "start", "with": 999}), fake_gpu(1))
+    assert outcome(program) == ([], [("serial0", ["cuda_error"]), ("serial1", [])])
+
+
+def test_a_gpu_that_hangs_discovery_does_not_keep_its_neighbour_from_being_tested():
+    program = machine(fake_gpu(0, fail={"call": "start", "with": "hang"}), fake_gpu(1))
+    assert outcome(program, "--stall-timeout", "1") == (["hung"], [("serial0", ["hung"]), ("serial1", [])])
+
+
+def test_a_gpu_that_may_be_another_jobs_is_not_touched():
+    program = machine(fake_gpu(0, fail={"call": "start", "with": 999}), fake_gpu(1), fake_gpu(2))
+    report = program.report(*QUICKEST, env={"CUDA_VISIBLE_DEVICES": "0,1"})
+    assert [(d["verdict"], d["tested_bytes"], bool(d["health"])) for d in report["devices"]] == [("inconclusive", None, True)] * 2
+
+
+@pytest.mark.parametrize("status, expected", [(15, [(None, ["reset_required"])]), (999, [(None, ["no_device"])]), (4, [])])
+def test_all_leaves_out_only_a_gpu_that_is_denied_to_us(status, expected):
+    assert outcome(machine(fake_gpu(0, nvml_status=status), fake_gpu(1))) == ([], [("serial1", []), *expected])
+
+
+def test_each_mig_instance_is_a_device_even_if_cuda_lists_only_one():
+    instances = [fake_gpu(n, uuid=fake_gpu(n)["uuid"].replace("GPU", "MIG"), unlisted=n > 5) for n in (5, 6)]
+    report = machine(fake_gpu(0, mig=instances), fake_gpu(1, unlisted=True), fake_gpu(2, mig=[])).report(*QUICKEST)
+    assert [(d["uuid"][:12], d["serial"], d["verdict"]) for d in report["devices"]] == [
+        ("MIG-00000005", "serial0", "pass"), ("MIG-00000006", "serial0", "pass"),
+        ("GPU-00000001", "serial1", "pass"), ("GPU-00000002", "serial2", "inconclusive")]
+
+
+def test_an_old_driver_is_unsupported_and_auto_does_not_hide_it():
+    assert reasons(fake_gpu(), driver=11080) == ["unsupported"]
+    assert outcome(machine(fake_gpu(), driver=11080, nvml=False), "--device", "auto") == (["unsupported"], [])
+    assert outcome(machine(driver=0, nvml=False)) == (["no_device"], [])
+
+
+@pytest.mark.parametrize("call, error, code", [
+    ("cudaSetDevice", 46, "busy"), ("cudaSetDevice", 209, "unsupported"), ("cudaMalloc", 999, "cuda_error"),
+    ("synchronize", 214, "ecc_uncorrected"), ("synchronize", 700, "cuda_error"),
+])
+def test_a_cuda_error_gets_its_reason(call, error, code):
+    assert reasons(fake_gpu(fail={"call": call, "with": error})) == [code]
+
+
+def test_a_failed_allocation_is_no_pass():
+    assert reasons(fake_gpu(fail={"call": "cudaMalloc", "after": 2, "with": 2})) == ["low_coverage"]
+    assert reasons(fake_gpu(largest_allocation=4 * MIB, fail={"call": "cudaMalloc", "after": 20, "with": 2})) == ["low_coverage"]
+    assert reasons(fake_gpu(), "--memory", "1GiB") == ["low_coverage"]
+    assert reasons(fake_gpu(), "--min-coverage", "100%") == ["low_coverage"]
+
+
+@pytest.mark.parametrize("others", [{"processes": 1}, {"total": GIB, "used": 200 * MIB}])
+def test_a_busy_gpu_gets_not_even_a_context(others):
+    assert reasons(fake_gpu(fail={"call": "cudaSetDevice", "with": "crash"}, **others), "--wait", "0.1") == ["busy"]
+
+
+def test_without_nvml_free_memory_still_shows_a_job():
+    assert reasons(fake_gpu(total=8 * GIB, used=4 * GIB), "--wait", "0", nvml=False) == ["busy"]
+
+
+def test_a_gpu_that_empties_in_time_is_tested_and_waiting_is_no_stall():
+    assert reasons(fake_gpu(processes=1, leaves_after_ms=2000), "--wait", "20", "--stall-timeout", "1") == []
+
+
+def test_an_explicit_size_tests_beside_a_job():
+    gpu = fake_gpu(processes=1, used=31 * MIB)
+    assert machine(gpu).report(*QUICKEST, "--memory", "50%")["devices"][0]["tested_bytes"] in range(7 * MIB, 8 * MIB + 1)
+    assert reasons(gpu, "--memory", "4MiB") == []
+
+
+def test_a_display_lowers_the_floor():
+    desktop = {"total": 256 * MIB, "used": 100 * MIB}
+    assert reasons(fake_gpu(display=True, **desktop)) == []
+    assert reasons(fake_gpu(**desktop), "--min-coverage", "50%") == []
+    assert reasons(fake_gpu(**desktop), "--wait", "0") == ["busy"]
+
+
+def test_a_gpu_in_system_ram_leaves_the_host_a_reserve():
+    ram = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    assert reasons(fake_gpu(integrated=True, total=ram), "--memory", f"{ram * 4 // 5}B") == ["low_coverage"]
+
+
+@pytest.mark.gpu
+def test_a_real_job_is_unharmed_and_runs_back_to_back_pass():
+    job = gpuvet.start("test", "--device", "0", "--memory", "1GiB", "--tests", "own-address,bit-fade", "--pause", "2", "--json")
+    assert "done" in job.stderr.readline()
+    assert outcome(gpuvet, "--device", "0", "--wait", "0.2")[1][0][1] == ["busy"]
+    assert outcome(gpuvet, "--device", "0", "--memory", "1GiB")[1][0][1] == []
+    assert report_of(job)["verdict"] == "pass"
+    assert [gpuvet.report("test", "--device", "0")["verdict"] for _ in range(2)] == ["pass", "pass"]

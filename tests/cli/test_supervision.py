@@ -1,0 +1,151 @@
+"""Whatever happens to a worker, the verdict comes, and is not a pass. Processes and signals are real."""
+
+import ctypes
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from conftest import codes, gpuvet, report_of
+
+SMALL = ("test", "--memory", "1MiB")
+ENDLESS = (*SMALL, "--duration", "1h", "--json")
+
+
+def workers_of(process):
+    return [int(pid) for pid in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+
+
+def start_testing(*args, lines=1, **options):
+    """Starts gpuvet, and waits until it has logged that many finished tests."""
+    process = gpuvet.start(*args, **options)
+    for _ in range(lines):
+        assert "done" in process.stderr.readline()
+    return process
+
+
+def is_alive(pid):
+    try:
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+
+
+def reasons(report):
+    return [codes(device["reasons"]) for device in report["devices"]]
+
+
+@pytest.mark.parametrize("fault, code", [("crash", "crashed"), ("hang", "hung")])
+def test_a_worker_that_dies_or_hangs_spoils_only_its_own_device(device, fault, code):
+    report = gpuvet.report(*SMALL, "--device", f"{device},host", "--inject", fault, "--stall-timeout", "2")
+    assert reasons(report) == [[code], []]
+    assert [test["verdict"] for test in report["devices"][0]["tests"]] == ["inconclusive"]
+
+
+@pytest.mark.parametrize("sent, code", [(signal.SIGKILL, "crashed"), (signal.SIGTERM, "crashed"), (signal.SIGSTOP, "hung")])
+def test_a_worker_that_is_killed_or_stopped_is_inconclusive(sent, code):
+    process = start_testing(*ENDLESS, "--device", "host", "--stall-timeout", "1")
+    (worker,) = workers_of(process)
+    os.kill(worker, sent)
+    assert reasons(report_of(process)) == [[code]]
+    assert not is_alive(worker)
+
+
+def test_errors_found_before_a_crash_still_fail():
+    process = start_testing(*ENDLESS, "--device", "host", "--inject", "flip@0")
+    os.kill(workers_of(process)[0], signal.SIGKILL)
+    report = report_of(process)
+    assert report["verdict"] == "fail" and reasons(report) == [["miscompare", "crashed"]]
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_interrupts_even_a_pause_and_gives_a_partial_report(sent, send):
+    process = start_testing(*SMALL, "--device", "host", "--tests", "own-address,bit-fade", "--pause", "1h", "--json",
+                            start_new_session=True)
+    send(process.pid, sent)
+    report = report_of(process)
+    assert reasons(report) == [["interrupted"]]
+    assert report["devices"][0]["tests"][0]["verdict"] == "pass"
+
+
+def test_no_worker_outlives_a_killed_supervisor():
+    process = start_testing(*SMALL, "--device", "host", "--tests", "own-address,bit-fade", "--pause", "1h")
+    (worker,) = workers_of(process)
+    os.kill(worker, signal.SIGSTOP)  # So that it cannot notice its pipe.
+    process.kill()
+    process.communicate()
+    deadline = time.monotonic() + 10
+    while is_alive(worker):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize("flag, code", [("--timeout", "timeout"), ("--stall-timeout", "hung")])
+def test_deadlines_hold_and_pipes_close_though_a_worker_cannot_be_killed(flag, code):
+    ptrace_seize, stop_at_exit, ptrace_detach = 0x4206, 0x40, 17
+    ptrace = ctypes.CDLL(None).ptrace
+    process = start_testing(*ENDLESS, "--device", "host", flag, "1")
+    (worker,) = workers_of(process)
+    # A traced process halts on its way out, with its descriptors open, as one in a sick driver does.
+    if ptrace(ptrace_seize, worker, None, ctypes.c_void_p(stop_at_exit)) != 0:
+        process.kill()
+        pytest.skip("ptrace is not allowed")
+    os.kill(worker, signal.SIGSTOP)
+    try:
+        assert reasons(report_of(process)) == [[code]]
+        assert Path(f"/proc/{worker}").exists()
+    finally:
+        ptrace(ptrace_detach, worker, None, None)
+
+
+def test_a_planned_pause_is_no_stall():
+    report = gpuvet.report(*SMALL, "--device", "host", "--tests", "bit-fade", "--pause", "1.5", "--stall-timeout", "1")
+    assert report["verdict"] == "pass"
+
+
+def test_being_suspended_is_no_stall():
+    process = start_testing(*SMALL, "--device", "host", "--duration", "3", "--stall-timeout", "1", "--json",
+                            start_new_session=True)
+    os.killpg(process.pid, signal.SIGSTOP)
+    time.sleep(2)
+    process.send_signal(signal.SIGCONT)
+    time.sleep(0.2)
+    os.killpg(process.pid, signal.SIGCONT)
+    assert report_of(process)["verdict"] == "pass"
+
+
+def passes(*args):
+    report = gpuvet.report(*SMALL, "--device", "host", "--tests", "own-address,single-cell", *args)
+    return report["verdict"], [test["passes"] for test in report["devices"][0]["tests"]]
+
+
+def test_the_first_limit_ends_a_soak_run_but_not_before_a_whole_pass():
+    assert passes("--passes", "3") == passes("--passes", "3", "--duration", "1h") == ("pass", [3, 3])
+    assert passes("--passes", "1000000000", "--duration", "0") == ("pass", [1, 1])
+    verdict, counts = passes("--duration", "1")
+    assert verdict == "pass" and min(counts) > 1
+
+
+def test_fail_fast_stops_at_the_first_error():
+    report = gpuvet.report(*SMALL, "--device", "host", "--duration", "1h", "--fail-fast",
+                           "--tests", "single-cell,stress", "--inject", "stuck1@0")
+    assert [(test["name"], test["errors"]) for test in report["devices"][0]["tests"]] == [("single-cell", 1)]
+    assert reasons(report) == [["miscompare"]]
+
+
+def test_a_failing_soak_run_does_not_grow():
+    def resident_kib(pid):
+        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4
+
+    process = start_testing("test", "--device", "host", "--memory", "4k", "--duration", "1h", "--inject", "lane@5",
+                            "--json", env={"ASAN_OPTIONS": "quarantine_size_mb=0"})
+    pids = [process.pid, *workers_of(process)]
+    time.sleep(1)
+    early = sum(map(resident_kib, pids))
+    time.sleep(2)
+    late = sum(map(resident_kib, pids))
+    process.terminate()
+    assert report_of(process)["devices"][0]["tests"][0]["passes"] > 1
+    assert late - early < 2048

@@ -1,0 +1,39 @@
+#include "memory/conformance.hpp"
+#include "memory/cuda/cuda_memory.hpp"
+
+namespace gpuvet::testing {
+namespace {
+
+MemoryUnderTest on_gpu(const char* name, const std::vector<Bytes>& sizes) {
+  const auto make = [sizes] {
+    std::vector<cuda::Allocation> allocations;
+    allocations.reserve(sizes.size());
+    for (const Bytes size : sizes) allocations.push_back(cuda::allocate(size));
+    return std::make_unique<cuda::CudaMemory>(cuda::Workspace::make(), std::move(allocations));
+  };
+  return {name, make, true};
+}
+
+GPUVET_TEST_MEMORIES(Cuda, on_gpu("OneSector", {kSectorBytes}),
+                     on_gpu("ThreePieces", {3 * kMiB, kMiB, 2 * kMiB + 1001 * kSectorBytes}));
+
+class HugeCudaMemory : public NeedsGpu {};
+
+TEST_F(HugeCudaMemory, OffsetsRunAcrossLaunchesAndPiecesBeyond32Bits) {
+  if (cuda::free_bytes() < 20 * kGiB) GTEST_SKIP() << "needs 20 GiB";
+  const auto memory = on_gpu("", {5 * kGiB + kMiB, 13 * kGiB + kSectorBytes}).make();
+  const Pattern pattern = Pattern::random(1);
+  memory->sweep(write(pattern), [] {});
+  const std::array offsets{4 * kGiB, 5 * kGiB + kMiB, 16 * kGiB, memory->size() - kWordBytes};
+  for (const Bytes offset : offsets) {
+    EXPECT_EQ(memory->peek(offset), pattern.at(offset));
+    memory->poke({.offset = offset, .toggle = 1});
+  }
+  const Tally tally = memory->sweep(read(pattern), [] {});
+  EXPECT_EQ(tally.words_compared, memory->size() / kWordBytes);
+  ASSERT_EQ(tally.errors, offsets.size());
+  for (std::size_t i = 0; i < offsets.size(); ++i) EXPECT_EQ(tally.samples[i].offset, offsets[i]);
+}
+
+}  // namespace
+}  // namespace gpuvet::testing

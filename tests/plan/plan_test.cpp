@@ -1,0 +1,108 @@
+#include <numeric>
+
+#include "plan/catalogue.hpp"
+#include "support/property.hpp"
+#include "support/selections.hpp"
+
+namespace gpuvet {
+namespace {
+
+using testing::any_in;
+
+RC_GTEST_PROP(Cells, SlotsMasksAndCountsAgree, ()) {
+  const Bytes size = any_in(1, any_in(0, 10) == 0 ? 70'000 : 700) * kSectorBytes;
+  const Cells cells = *rc::gen::elementOf(testing::selections_for(size));
+
+  std::uint64_t words = 0;
+  std::uint64_t slot = 0;
+  bool ordered = true;
+  const auto walk = [&](const auto& selection) {
+    for (std::uint64_t quad = 0; quad < size / kQuadBytes; ++quad) {
+      ordered &= selection.slots_below(quad) == slot;
+      const bool has_slot = selection.slots_below(quad + 1) > slot;
+      if (has_slot) ordered &= selection.quad(slot++) == quad;
+      ordered &= selection.mask(quad) == (has_slot ? slot_mask(selection, quad) : 0);
+      words += std::popcount(selection.mask(quad));
+    }
+  };
+  std::visit(walk, cells);
+  RC_ASSERT(ordered);
+  RC_ASSERT(count_words(cells, size) == words);
+}
+
+RC_GTEST_PROP(Cells, TheHalvesOfACodeBitMakeUpEvenAHugeMemory, ()) {
+  const Bytes size = any_in(1, Bytes{1} << 36) * kSectorBytes;
+  const auto bit = static_cast<std::uint8_t>(any_in(0, 6));
+  RC_ASSERT(count_words(ZeroCountBit{36, bit, true}, size) +
+                count_words(ZeroCountBit{36, bit, false}, size) ==
+            size / kWordBytes);
+}
+
+TEST(Cells, PowersOfTwoAreTheOffsetsWithOneBitInEachMiB) {
+  for (Bytes offset = 0; offset < 2 * kMiB; offset += kWordBytes) {
+    ASSERT_EQ(contains(PowersOfTwo{}, offset), std::popcount(offset % kMiB) <= 1) << offset;
+  }
+}
+
+RC_GTEST_PROP(Pattern, RandomWordsOneAddressBitApartDiffer, (std::uint64_t seed)) {
+  const Bytes offset = any_in(0, Bytes{1} << 38) * kWordBytes;
+  for (Bytes bit = kWordBytes; bit < Bytes{1} << 40; bit *= 2) {
+    RC_ASSERT(Pattern::random(seed).at(offset) != Pattern::random(seed).at(offset ^ bit));
+  }
+}
+
+TEST(Pattern, RandomBitsAreBalancedAndToggleBetweenNeighbours) {
+  constexpr Bytes kWords = 1 << 16;
+  const Pattern pattern = Pattern::random(0);
+  for (unsigned bit = 0; bit < kWordBits; ++bit) {
+    double ones = 0;
+    double toggles = 0;
+    for (Bytes offset = 0; offset < kWords * kWordBytes; offset += kWordBytes) {
+      ones += pattern.at(offset) >> bit & 1;
+      toggles += (pattern.at(offset) ^ pattern.at(offset + kWordBytes)) >> bit & 1;
+    }
+    EXPECT_NEAR(ones / kWords, 0.5, 0.02) << bit;
+    EXPECT_NEAR(toggles / kWords, 0.5, 0.02) << bit;
+  }
+}
+
+TEST(Pattern, OwnAddressHoldsAll64Bits) {
+  EXPECT_EQ(Pattern::own_address().at(0x13'2345'6788), 0x2345'6788U);
+  EXPECT_EQ(Pattern::own_address().at(0x13'2345'678c), 0x13U);
+}
+
+TEST(Pattern, AWalkingBitMovesOnePlacePerWord) {
+  EXPECT_EQ(Pattern::walking(30).at(0), 1U << 30);
+  EXPECT_EQ(Pattern::walking(30).at(8), 1U);
+  EXPECT_EQ((~Pattern::walking(0)).at(4), ~2U);
+}
+
+TEST(Catalogue, PlansHaveTheirTextbookLengthsBeyond4GiB) {
+  constexpr Bytes kSize = 80 * kGiB;
+  const auto length = [](const char* name) {
+    const Steps steps = test_named(name).plan({.size = kSize, .iterations = 10});
+    return workload_of(steps, kSize).bytes_moved / kSize;
+  };
+  EXPECT_EQ(length("own-address"), 2U);
+  EXPECT_EQ(length("inversions-solid"), 8U);
+  EXPECT_EQ(length("inversions-8bit"), 8U);
+  EXPECT_EQ(length("inversions-random"), 4U);
+  EXPECT_EQ(length("block-move"), 4U);
+  EXPECT_EQ(length("inversions-32bit"), 256U);
+  EXPECT_EQ(length("random-sequence"), 4U);
+  EXPECT_EQ(length("modulo-20"), 21U);
+  EXPECT_EQ(length("bit-fade"), 4U);
+  EXPECT_EQ(length("stress"), 22U);
+  EXPECT_EQ(length("single-cell"), 12U);
+}
+
+TEST(Catalogue, EveryPlanEndsByVerifyingItsLastWrite) {
+  for (const TestInfo& test : all_tests()) {
+    if (test.plan == nullptr) continue;
+    const Sweep last = std::get<Sweep>(test.plan({.size = kMiB, .iterations = 3}).back());
+    EXPECT_TRUE(last.read && !last.write) << test.name;
+  }
+}
+
+}  // namespace
+}  // namespace gpuvet
