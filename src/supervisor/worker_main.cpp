@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include <csignal>
+#include <ctime>
 
 #include "supervisor/descriptor.hpp"
 #include "supervisor/wire.hpp"
@@ -12,12 +13,23 @@
 namespace gpuvet {
 namespace {
 
-/// Ctrl-C, `timeout` and schedulers signal every process of a job. The supervisor gets the time to
-/// call that an interruption, so that it does not look like a crash.
-void die_after_supervisor(int signal) {
-  poll(nullptr, 0, 500);  // NOLINT(bugprone-signal-handler): POSIX allows it.
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+/// Ctrl-C, `timeout` and schedulers signal every process of a job, and that is an interruption for
+/// the supervisor to report, not a crash. So SIGTERM ends a worker only after the supervisor has
+/// had the time to act, and a watcher to take its last reading.
+void let_supervisor_go_first() {
+  static timer_t reprieve;
+  sigevent again{};
+  again.sigev_notify = SIGEV_SIGNAL;
+  again.sigev_signo = SIGTERM;
+  or_throw(timer_create(CLOCK_MONOTONIC, &again, &reprieve), "timer_create");
+  struct sigaction once{};
+  once.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  once.sa_handler = [](int /*signal*/) {
+    constexpr itimerspec kHalfASecond{.it_value = {.tv_nsec = 500'000'000}};
+    timer_settime(reprieve, 0, &kHalfASecond, nullptr);
+  };
+  sigaction(SIGTERM, &once, nullptr);
+  std::signal(SIGINT, SIG_IGN);
 }
 
 void isolate(int channel, pid_t supervisor) {
@@ -25,8 +37,7 @@ void isolate(int channel, pid_t supervisor) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != supervisor) _exit(1);
 
-  std::signal(SIGINT, die_after_supervisor);
-  std::signal(SIGTERM, die_after_supervisor);
+  let_supervisor_go_first();
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import codes, gpuvet, report_of
+from conftest import codes, fake_gpu, gpuvet, machine, report_of
 
 SMALL = ("test", "--memory", "1MiB")
 ENDLESS = (*SMALL, "--duration", "1h", "--json")
@@ -68,6 +68,14 @@ def test_a_signal_interrupts_even_a_pause_and_gives_a_partial_report(sent, send)
     report = report_of(process)
     assert reasons(report) == [["interrupted"]]
     assert report["devices"][0]["tests"][0]["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_gpu_still_gets_its_last_health_reading(sent):
+    process = machine(fake_gpu(after={"remap_pending": 1})).start(*ENDLESS, start_new_session=True)
+    process.stderr.readline()
+    os.killpg(process.pid, sent)
+    assert reasons(report_of(process)) == [["remap_pending", "interrupted"]]
 
 
 def test_no_worker_outlives_a_killed_supervisor():
