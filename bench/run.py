@@ -14,6 +14,7 @@ SECTIONS = [
     "tests",
     "process",
     "peer",
+    "drop_in",
     "host",
     "library",
 ]

@@ -34,6 +34,7 @@ gpuvet_add_library(worker USES gpuvet_engine gpuvet_memory_host gpuvet_health
                    EXCEPT gpu.cpp without_cuda.cpp)
 gpuvet_add_library(cli USES gpuvet_render gpuvet_supervisor gpuvet_worker CLI11::CLI11
                    EXCEPT main.cpp)
+gpuvet_add_library(cli/classic USES gpuvet_cli)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_sources(gpuvet_memory_host PRIVATE memory/host/cpu_x86_64.cpp)
@@ -79,11 +80,12 @@ set_source_files_properties(cli/version.cpp PROPERTIES COMPILE_DEFINITIONS
   "GPUVET_VERSION=\"${PROJECT_VERSION}\";GPUVET_FEATURES=\"${features}\"")
 
 add_library(gpuvet_main OBJECT cli/main.cpp)
-target_link_libraries(gpuvet_main PUBLIC gpuvet_cli PRIVATE gpuvet_warnings)
+target_link_libraries(gpuvet_main PUBLIC gpuvet_cli_classic PRIVATE gpuvet_warnings)
 
 add_executable(gpuvet)
 target_link_libraries(gpuvet PRIVATE gpuvet_main gpuvet_hardware)
 set_target_properties(gpuvet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+file(CREATE_LINK gpuvet ${PROJECT_BINARY_DIR}/cuda_memtest SYMBOLIC)
 if(NOT GPUVET_SANITIZE)
   target_link_options(gpuvet PRIVATE -static-libstdc++ -static-libgcc)
 endif()

@@ -60,6 +60,11 @@ Command report_command();
 /// In the order of the help.
 std::vector<Command> all_commands();
 
+/// For a program with no commands, whose flags act from left to right. Returns false if it has
+/// printed the help instead. Throws `UsageError`.
+bool parse_in_order(const std::string& program, const std::string& summary, const Flags& flags,
+                    std::vector<std::string> arguments);
+
 /// Parses the command line, runs the command that it names, and returns the exit code.
 int dispatch(const std::vector<Command>& commands, std::vector<std::string> arguments);
 

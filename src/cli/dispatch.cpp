@@ -13,12 +13,10 @@ namespace {
 
 constexpr int kUsageExit = 2;
 
-void add_flag(CLI::App& parser, const Flag& flag) {
+CLI::Option* add_flag(CLI::App& parser, const Flag& flag) {
   if (flag.value_name.empty()) {
-    parser.add_flag_callback(
-              flag.name, [&flag] { flag.take(""); }, flag.help)
-        ->disable_flag_override();
-    return;
+    const auto take = [&flag] { flag.take(""); };
+    return parser.add_flag_callback(flag.name, take, flag.help)->disable_flag_override();
   }
   const auto take_all = [&flag](const CLI::results_t& texts) {
     try {
@@ -37,6 +35,7 @@ void add_flag(CLI::App& parser, const Flag& flag) {
   } else {
     option->expected(0, -1)->allow_extra_args();
   }
+  return option;
 }
 
 /// Flags are names too: their case does not matter, and `_` equals `-`.
@@ -47,6 +46,27 @@ void normalise_flag(std::string& argument) {
 }
 
 }  // namespace
+
+bool parse_in_order(const std::string& program, const std::string& summary, const Flags& flags,
+                    std::vector<std::string> arguments) {
+  CLI::App app(summary, program);
+  for (const Flag& flag : flags) add_flag(app, flag)->trigger_on_parse();
+  for (std::string& argument : arguments) {
+    for (const Flag& flag : flags) {
+      if (canonical_name(argument) == canonical_name(flag.name)) argument = flag.name;
+    }
+  }
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+    return true;
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+}
 
 int dispatch(const std::vector<Command>& commands, std::vector<std::string> arguments) {
   CLI::App app("Says whether a GPU's memory can be trusted.", "gpuvet");

@@ -1,9 +1,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 #include <iostream>
 
+#include "cli/classic/classic.hpp"
 #include "cli/command.hpp"
 #include "model/reason.hpp"
 
@@ -23,6 +25,9 @@ void guard_outputs() {
 
 int main(int argc, char** argv) {
   guard_outputs();
+  if (std::string_view(program_invocation_short_name) == gpuvet::kClassicName) {
+    return gpuvet::classic_main({argv + 1, argv + argc});
+  }
   try {
     return gpuvet::dispatch(gpuvet::all_commands(), {argv + 1, argv + argc});
   } catch (const std::exception& error) {

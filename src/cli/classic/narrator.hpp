@@ -1,0 +1,46 @@
+#pragma once
+
+#include "cli/classic/options.hpp"
+#include "cli/classic/voice.hpp"
+
+namespace gpuvet {
+
+/// Tells one device's story as it happens. Its size does not grow with the run.
+class Narrator {
+ public:
+  /// `options` and `console` must outlive it.
+  Narrator(const ClassicOptions& options, Console& console, const std::string& host,
+           const Device& device);
+
+  /// Tests, and their wrong words. `event` has been added to `evidence`.
+  void hear(const Evidence& evidence, const Event& event);
+  /// Whatever else has gone wrong since the last call.
+  void review(const Evidence& evidence);
+  /// What is left to say once the device is judged. It may wait until `deadline` for mail.
+  void conclude(const DeviceReport& report, Clock::time_point deadline);
+
+ private:
+  /// The test that is running, and its totals from before it started.
+  struct Round {
+    std::string name;
+    std::optional<unsigned> number;
+    std::uint64_t steps = 0;
+    TestResult before;
+  };
+
+  void introduce(const Device& device, const Claimed& claimed);
+  void start(const TestStarted& started, const TestResult& test);
+  void show_progress(const TestResult& test);
+  void finish(const TestResult& test);
+  void take_temperature(const HealthReading& reading);
+  void announce(const std::vector<Reason>& reasons, const std::vector<Reason>& warnings);
+
+  const ClassicOptions& options_;
+  Voice voice_;
+  Round round_;
+  std::vector<Reason> announced_;
+  std::optional<Clock::time_point> progress_at_;
+  std::optional<Clock::time_point> temperature_at_;
+};
+
+}  // namespace gpuvet

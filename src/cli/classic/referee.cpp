@@ -1,0 +1,60 @@
+#include "cli/classic/referee.hpp"
+
+#include <algorithm>
+
+#include "report/health_verdict.hpp"
+
+namespace gpuvet {
+
+void Referee::hear(const Evidence& evidence, const Event& event) {
+  if (!std::holds_alternative<TestFinished>(event)) return;
+  const Device& device = evidence.report.device;
+  const auto has_passed = [&](const std::string& name) {
+    const auto result = std::ranges::find(evidence.report.tests, name, &TestResult::name);
+    return result != evidence.report.tests.end() && verdict_of(*result) == Verdict::kPass;
+  };
+  clean_.erase(device.id);
+  if (std::ranges::all_of(tests_, has_passed)) clean_.insert(device.id);
+
+  const Verdict test = verdict_of(evidence.report.tests.at(evidence.current));
+  if (test == Verdict::kInconclusive || (test == Verdict::kFail && repeat_.fail_fast)) {
+    stop_for(device);
+  }
+}
+
+void Referee::review(std::span<const Evidence> devices) {
+  for (const Evidence& evidence : devices) {
+    const DeviceReport& report = evidence.report;
+    const bool gave_up = std::ranges::any_of(
+        report.reasons, [](const Reason& reason) { return reason.code != Code::kInterrupted; });
+    const bool sick = repeat_.fail_fast && !judge_health(report.health, {}).reasons.empty();
+    if (gave_up || sick) stop_for(report.device);
+  }
+}
+
+void Referee::settle(DeviceReport& report) const {
+  if (stop_ && std::erase(report.reasons, *stop_) > 0) return;
+  if (repeat_.passes || !clean_.contains(report.device.id)) return;
+  std::erase_if(report.reasons, [&](const Reason& reason) { return is_signal(reason); });
+  report.verdict = verdict_of(report.reasons);
+}
+
+void Referee::stop_for(const Device& device) {
+  if (!stop_) stop_ = {Code::kInterrupted, "stopped because of " + label(device)};
+}
+
+int classic_exit_code(const Report& report) {
+  if (verdict_of(report) == Verdict::kPass) return 0;
+  std::vector<Reason> reasons = report.reasons;
+  for (const DeviceReport& device : report.devices) {
+    if (device.diagnosis) return kClassicFailureExit;
+    reasons.insert(reasons.end(), device.reasons.begin(), device.reasons.end());
+  }
+  for (const Reason& reason : reasons) {
+    // A shell sees the low byte only, which must not read as a pass.
+    if (const int code = reason.cuda_status.value_or(0) % 256; code != 0) return code;
+  }
+  return kClassicFailureExit;
+}
+
+}  // namespace gpuvet
