@@ -3,17 +3,17 @@
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
 
+#include <bit>
 #include <cmath>
 
 namespace gpuvet {
 
 std::string size_text(Bytes size) {
   if (size < kKiB) return fmt::format("{} B", size);
-  double value = static_cast<double>(size) / kKiB;
-  const char* prefix = "KMGTPE";
-  for (; value >= kKiB; value /= kKiB) ++prefix;
+  const int power = (static_cast<int>(std::bit_width(size)) - 1) / 10;
+  const double value = std::ldexp(static_cast<double>(size), -10 * power);
   const int decimals = value == std::floor(value) || value >= 100 ? 0 : value >= 10 ? 1 : 2;
-  return fmt::format("{:.{}f} {}iB", value, decimals, *prefix);
+  return fmt::format("{:.{}f} {}iB", value, decimals, "KMGTPE"[power - 1]);
 }
 
 std::string time_text(Seconds time) {
