@@ -36,6 +36,12 @@ gpuvet_add_library(cli USES gpuvet_render gpuvet_supervisor gpuvet_worker CLI11:
                    EXCEPT main.cpp)
 gpuvet_add_library(cli/classic USES gpuvet_cli)
 
+# The HTML report carries its style sheet.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS render/html_style.css)
+file(READ render/html_style.css style_sheet)
+configure_file(render/html_style.hpp.in generated/render/html_style.hpp @ONLY)
+target_include_directories(gpuvet_render SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_sources(gpuvet_memory_host PRIVATE memory/host/cpu_x86_64.cpp)
 else()

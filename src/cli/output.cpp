@@ -9,6 +9,8 @@
 #include "cli/values.hpp"
 #include "model/text.hpp"
 #include "render/fleet_terminal.hpp"
+#include "render/html.hpp"
+#include "render/prometheus.hpp"
 #include "render/terminal.hpp"
 #include "report/fleet_json.hpp"
 #include "report/json.hpp"
@@ -24,6 +26,8 @@ struct FileKind {
 
 constexpr std::array kFileKinds{
     FileKind{".json", Format::kJson},
+    FileKind{".html", Format::kHtml},
+    FileKind{".prom", Format::kPrometheus},
 };
 
 OutputFile parse_output(const std::string& path) {
@@ -76,6 +80,8 @@ Deliverable deliverable(auto& result, const std::string& host) {
       case Format::kTerminal: return terminal_view(result, style);
       case Format::kVerdictLine: return verdict_line(result, style);
       case Format::kJson: return to_json_text(result);
+      case Format::kHtml: return html_view(result);
+      case Format::kPrometheus: return prometheus_view(result);
     }
     return std::string();
   };
@@ -88,7 +94,7 @@ Deliverable deliverable(auto& result, const std::string& host) {
 Flags output_flags(OutputOptions& options) {
   return {
       switch_flag("--json", "print the report as JSON, and nothing else", options.json),
-      {"--output", "FILE", "also save the report, by extension; %h is the host; repeatable",
+      {"--output", "FILE", "also save it as .json, .html or .prom; %h is the host; repeatable",
        [&](const std::string& path) { options.files.push_back(parse_output(path)); }},
       switch_flag("--quiet", "no progress, and one line: the verdict and its first reason",
                   options.quiet),

@@ -9,7 +9,7 @@ namespace gpuvet {
 
 struct Fleet;
 
-enum class Format { kTerminal, kVerdictLine, kJson };
+enum class Format { kTerminal, kVerdictLine, kJson, kHtml, kPrometheus };
 
 struct OutputFile {
   /// `%h` in it stands for the host.

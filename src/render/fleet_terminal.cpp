@@ -31,7 +31,6 @@ std::string device_view(const Standing& standing, Style style) {
   for (const std::string& line : history_text(standing))
     facts.push_back({"Also failed", printable(line)});
   if (standing.action) facts.push_back({style.bold("What to do"), printable(*standing.action)});
-  if (facts.empty() && standing.verdict == Verdict::kPass) return "";
 
   const Device& device = standing.device();
   return fmt::format(
@@ -46,7 +45,9 @@ std::string host_view(const Host& host, Style style) {
   std::string text = style.bold(printable(host.name)) + "  " +
                      style.tinted(host.verdict, name_of(host.verdict)) + '\n';
   text += reasons_view(host.reasons, style, "  ");
-  for (const Standing& device : host.devices) text += device_view(device, style);
+  for (const Standing& device : host.devices) {
+    if (device.is_notable()) text += device_view(device, style);
+  }
   return text + '\n';
 }
 
@@ -63,9 +64,9 @@ std::string clean_hosts_view(const Fleet& fleet) {
 }  // namespace
 
 std::string verdict_line(const Fleet& fleet, Style style) {
-  const auto reason = first_reason(fleet);
+  const auto concern = first_concern(fleet);
   return verdict_word(verdict_of(fleet), style) + ' ' +
-         (reason ? reason_text(*reason) : extent_text(fleet)) + '\n';
+         (concern ? reason_text(concern->reason) : extent_text(fleet)) + '\n';
 }
 
 std::string terminal_view(const Fleet& fleet, Style style) {

@@ -50,19 +50,21 @@ std::vector<std::string> history_text(const Standing& device) {
   return lines;
 }
 
-std::optional<Reason> first_reason(const Fleet& fleet) {
+std::optional<Concern> first_concern(const Fleet& fleet) {
   const Verdict verdict = verdict_of(fleet);
   for (const Host& host : fleet.hosts) {
     for (const Standing& device : host.devices) {
       if (device.verdict != verdict || device.reasons.empty()) continue;
-      const Code code = device.reasons.front().code;
-      const std::string& message = device.reasons.front().message;
-      return Reason{code, fmt::format("{} {}: {}{}", host.name, label(device.device()), message,
-                                      device.run.is_drill() ? " (drill)" : "")};
+      const Reason& reason = device.reasons.front();
+      return Concern{
+          {reason.code, fmt::format("{} {}: {}{}", host.name, label(device.device()),
+                                    reason.message, device.run.is_drill() ? " (drill)" : "")},
+          without_command(device.action.value_or(""))};
     }
   }
   for (const Reason& reason : reasons_beside_devices(fleet)) {
-    if (verdict_of(reason.code) == verdict) return reason;
+    if (verdict_of(reason.code) == verdict)
+      return Concern{reason, std::string(advice_for(reason.code))};
   }
   return std::nullopt;
 }

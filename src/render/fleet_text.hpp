@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "report/advice.hpp"
 #include "report/fleet.hpp"
 
 namespace gpuvet {
@@ -31,6 +32,6 @@ std::string run_text(const Run& run);
 std::vector<std::string> history_text(const Standing& device);
 
 /// The first reason that is as grave as the verdict, with its host and device.
-std::optional<Reason> first_reason(const Fleet& fleet);
+std::optional<Concern> first_concern(const Fleet& fleet);
 
 }  // namespace gpuvet

@@ -66,18 +66,6 @@ std::string device_view(const DeviceReport& report, Style style) {
   return text + table(facts, "<<", "  ");
 }
 
-/// The first reason that is as grave as the verdict, with its device.
-std::optional<std::string> first_reason(const Report& report) {
-  const Verdict verdict = verdict_of(report);
-  for (const DeviceReport& device : report.devices) {
-    if (device.verdict != verdict || device.reasons.empty()) continue;
-    const Reason& reason = device.reasons.front();
-    return reason_text({reason.code, label(device.device) + ": " + reason.message});
-  }
-  if (report.reasons.empty()) return std::nullopt;
-  return reason_text(report.reasons.front());
-}
-
 }  // namespace
 
 std::string reason_text(const Reason& reason) {
@@ -109,10 +97,12 @@ std::string verdict_word(Verdict verdict, Style style) {
 }
 
 std::string verdict_line(const Report& report, Style style) {
+  const auto concern = first_concern(report);
   const std::string summary =
       count_text(report.devices.size(), "device") + " in " + time_text(report.time);
   return fmt::format("{} {}{}\n", verdict_word(verdict_of(report), style),
-                     first_reason(report).value_or(summary), report.injected ? " (drill)" : "");
+                     concern ? reason_text(concern->reason) : summary,
+                     report.injected ? " (drill)" : "");
 }
 
 std::string terminal_view(const Report& report, Style style) {

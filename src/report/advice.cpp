@@ -5,6 +5,8 @@
 namespace gpuvet {
 namespace {
 
+constexpr const char* kBeforeCommand = " To repeat this run: ";
+
 bool has(const std::vector<Reason>& reasons, Code code) {
   return std::ranges::find(reasons, code, &Reason::code) != reasons.end();
 }
@@ -83,8 +85,25 @@ std::optional<std::string> advise(const DeviceReport& report, bool drill) {
   const Code code = concerns.front().code;
   std::string action(code == Code::kMiscompare ? advice_for_miscompare(report) : advice_for(code));
   if (drill) action = "This was a drill. For a real fault: " + action;
-  if (report.reproduce) action += " To repeat this run: " + *report.reproduce;
+  if (report.reproduce) action += kBeforeCommand + *report.reproduce;
   return action;
+}
+
+std::string without_command(const std::string& action) {
+  return action.substr(0, action.find(kBeforeCommand));
+}
+
+std::optional<Concern> first_concern(const Report& report) {
+  const Verdict verdict = verdict_of(report);
+  for (const DeviceReport& device : report.devices) {
+    if (device.verdict != verdict || device.reasons.empty()) continue;
+    const Reason& reason = device.reasons.front();
+    return Concern{{reason.code, label(device.device) + ": " + reason.message},
+                   without_command(device.action.value_or(""))};
+  }
+  if (report.reasons.empty()) return std::nullopt;
+  const Reason& reason = report.reasons.front();
+  return Concern{reason, std::string(advice_for(reason.code))};
 }
 
 }  // namespace gpuvet

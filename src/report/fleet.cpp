@@ -100,9 +100,7 @@ bool Host::is_missing() const {
 }
 
 bool Host::is_notable() const {
-  return verdict != Verdict::kPass || std::ranges::any_of(devices, [](const Standing& device) {
-           return !device.warnings.empty() || !device.other_failures.empty();
-         });
+  return verdict != Verdict::kPass || std::ranges::any_of(devices, &Standing::is_notable);
 }
 
 Fleet merge(Archive archive, bool strict) {

@@ -30,6 +30,11 @@ struct SavedReport {
   Report whole() const;
 };
 
+/// A fault is planted in the first device only, so a failure of another is real.
+inline bool is_drill(const Report& report, const DeviceReport& device) {
+  return report.injected && (&device == report.devices.data() || device.verdict != Verdict::kFail);
+}
+
 /// One device's part of a saved report.
 struct Run {
   const SavedReport* saved = nullptr;
@@ -39,10 +44,7 @@ struct Run {
   const DeviceReport& result() const { return report().devices[place]; }
   const std::vector<TestOutline>& tests() const { return saved->tests[place]; }
 
-  /// A fault is planted in the first device only, so a failure of another is real.
-  bool is_drill() const {
-    return report().injected && (place == 0 || result().verdict != Verdict::kFail);
-  }
+  bool is_drill() const { return gpuvet::is_drill(report(), result()); }
   bool is_real_test() const { return report().command == "test" && !is_drill(); }
 };
 

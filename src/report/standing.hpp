@@ -21,6 +21,10 @@ struct Standing {
   std::vector<Run> other_failures;
 
   const Device& device() const { return run.result().device; }
+  /// Whether anything is to be said of it beyond a pass.
+  bool is_notable() const {
+    return verdict != Verdict::kPass || !warnings.empty() || !other_failures.empty();
+  }
 };
 
 /// `runs` are those of one device, and there is at least one. docs/fleet.md gives the rules.

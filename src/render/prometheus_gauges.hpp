@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gpuvet {
+
+struct Gauge {
+  /// Without `gpuvet_`.
+  std::string_view name;
+  std::string_view help;
+};
+
+class Labels {
+ public:
+  /// These and one more. Whatever `value` holds, it stays the label's text.
+  Labels with(std::string_view name, std::string_view value) const;
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+/// Samples in any order, written with each gauge's together, as the format asks.
+class Gauges {
+ public:
+  /// What is unknown has no sample.
+  template <class Number>
+  void set(const Gauge& gauge, const Labels& labels, const std::optional<Number>& value) {
+    if (value) set(gauge, labels, static_cast<double>(*value));
+  }
+  void set(const Gauge& gauge, const Labels& labels, double value);
+
+  std::string text() const;
+
+ private:
+  std::map<std::string_view, std::string> families_;
+};
+
+}  // namespace gpuvet
