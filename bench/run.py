@@ -17,6 +17,7 @@ SECTIONS = [
     "drop_in",
     "host",
     "library",
+    "fleet",
 ]
 
 
