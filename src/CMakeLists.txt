@@ -15,7 +15,7 @@ function(gpuvet_add_library folder)
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${arg_USES}
                         PRIVATE gpuvet_warnings fmt::fmt-header-only nlohmann_json::nlohmann_json)
-  # Only host sweeps are hot, and the rest builds twice as fast this way.
+  # Little but the host sweeps is hot, and the rest builds twice as fast this way.
   if(NOT folder STREQUAL memory/host)
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
@@ -27,7 +27,7 @@ gpuvet_add_library(memory USES gpuvet_plan)
 gpuvet_add_library(memory/host USES gpuvet_memory Threads::Threads
                    EXCEPT cpu_x86_64.cpp cpu_portable.cpp)
 gpuvet_add_library(engine USES gpuvet_memory)
-gpuvet_add_library(report USES gpuvet_model)
+gpuvet_add_library(report USES Threads::Threads gpuvet_model)
 gpuvet_add_library(supervisor USES gpuvet_model)
 gpuvet_add_library(render USES gpuvet_report gpuvet_plan)
 gpuvet_add_library(worker USES gpuvet_engine gpuvet_memory_host gpuvet_health
@@ -35,6 +35,10 @@ gpuvet_add_library(worker USES gpuvet_engine gpuvet_memory_host gpuvet_health
 gpuvet_add_library(cli USES gpuvet_render gpuvet_supervisor gpuvet_worker CLI11::CLI11
                    EXCEPT main.cpp)
 gpuvet_add_library(cli/classic USES gpuvet_cli)
+
+# A merge of thousands of reports spends half of its time in the parser.
+set_source_files_properties(report/json_parser.cpp PROPERTIES
+                            COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 # The HTML report carries its style sheet.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS render/html_style.css)

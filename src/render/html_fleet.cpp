@@ -113,6 +113,7 @@ std::string byline(const Fleet& fleet, const Census& census) {
   if (fleet.reports->empty()) return text;
   const auto [oldest, newest] =
       std::ranges::minmax_element(*fleet.reports, {}, &SavedReport::started);
+  if (oldest->started == newest->started) return text + " · " + newest->outline.started;
   return text + " · from " + oldest->outline.started + " to " + newest->outline.started;
 }
 

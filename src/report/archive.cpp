@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <fstream>
+#include <future>
+#include <thread>
 
 #include "model/text.hpp"
 #include "report/reading.hpp"
@@ -16,16 +19,37 @@ namespace fs = std::filesystem;
 
 constexpr Bytes kLargestFile = 64 * kMiB;
 
-void refuse(const fs::path& path, const std::string& why, Archive& archive) {
-  archive.unreadable.push_back({Code::kUnreadable, path.string() + ": " + why});
+/// Each may hold the largest file, and the tree that it parses to.
+constexpr unsigned kMostThreads = 4;
+
+/// A file to read, unless it is already known why it cannot be.
+struct Source {
+  fs::path path;
+  std::optional<std::string> obstacle;
+};
+
+Archive read_source(const Source& source) {
+  Archive archive;
+  try {
+    if (source.obstacle) throw std::invalid_argument(*source.obstacle);
+    read_reports(read_file(source.path), archive);
+  } catch (const std::invalid_argument& error) {
+    archive.unreadable.push_back({Code::kUnreadable, source.path.string() + ": " + error.what()});
+  }
+  return archive;
 }
 
-void add_file(const fs::path& path, Archive& archive) {
-  try {
-    read_reports(read_file(path), archive);
-  } catch (const std::invalid_argument& error) {
-    refuse(path, error.what(), archive);
-  }
+std::vector<Archive> read_in_parallel(std::span<const Source> sources) {
+  std::vector<Archive> parts(sources.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < sources.size(); i = next++) parts[i] = read_source(sources[i]);
+  };
+  std::vector<std::future<void>> threads(
+      std::clamp(std::thread::hardware_concurrency(), 1U, kMostThreads));
+  for (auto& thread : threads) thread = std::async(work);
+  for (auto& thread : threads) thread.get();
+  return parts;
 }
 
 /// Reading it back would keep what has since been mended or removed.
@@ -38,7 +62,8 @@ bool is_earlier_merge(const fs::path& path, std::span<const fs::path> outputs) {
   return start == kMergedStart;
 }
 
-void add_folder(const fs::path& folder, std::span<const fs::path> outputs, Archive& archive) {
+void add_folder(const fs::path& folder, std::span<const fs::path> outputs,
+                std::vector<Source>& sources) {
   std::vector<fs::path> files;
   for (const fs::path& path : fs::directory_iterator(folder)) {
     if (fnmatch("*.json", path.filename().c_str(), FNM_PERIOD | FNM_CASEFOLD) == 0) {
@@ -46,28 +71,32 @@ void add_folder(const fs::path& folder, std::span<const fs::path> outputs, Archi
     }
   }
   std::erase_if(files, [&](const fs::path& path) { return is_earlier_merge(path, outputs); });
-  if (files.empty()) refuse(folder, "the folder holds no reports named *.json", archive);
+  if (files.empty()) sources.push_back({folder, "the folder holds no reports named *.json"});
   std::ranges::sort(files);
   for (const fs::path& path : files) {
     // Nobody may ever write to a pipe that was not asked for by name.
-    if (std::error_code unknown; fs::is_other(path, unknown)) {
-      refuse(path, "it is not a file", archive);
-    } else {
-      add_file(path, archive);
-    }
+    std::error_code unknown;
+    sources.push_back({path});
+    if (fs::is_other(path, unknown)) sources.back().obstacle = "it is not a file";
   }
 }
 
 }  // namespace
 
 Archive read_archive(std::span<const fs::path> paths, std::span<const fs::path> outputs) {
-  Archive archive;
+  std::vector<Source> sources;
   for (const fs::path& path : paths) {
     try {
-      fs::is_directory(path) ? add_folder(path, outputs, archive) : add_file(path, archive);
+      fs::is_directory(path) ? add_folder(path, outputs, sources) : sources.push_back({path});
     } catch (const fs::filesystem_error& error) {
-      refuse(path, error.code().message(), archive);
+      sources.push_back({path, error.code().message()});
     }
+  }
+  Archive archive;
+  for (Archive& part : read_in_parallel(sources)) {
+    std::ranges::move(part.reports, std::back_inserter(archive.reports));
+    std::ranges::move(part.unreadable, std::back_inserter(archive.unreadable));
+    std::ranges::move(part.expected_hosts, std::back_inserter(archive.expected_hosts));
   }
   return archive;
 }

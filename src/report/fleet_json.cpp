@@ -40,6 +40,7 @@ void to_json(Json& json, const Host& host) {
 
 // One tree for all of it would take ten times the memory of the text.
 std::string to_json_text(const Fleet& fleet) {
+  constexpr std::size_t kRoomBetween = 8;
   std::string text(kMergedStart);
   const auto add_item = [&](std::string_view item) {
     text.append(text.ends_with('[') ? "\n    " : ",\n    ").append(item);
@@ -59,6 +60,9 @@ std::string to_json_text(const Fleet& fleet) {
   next_array("hosts");
   for (const Host& host : fleet.hosts) add_item(dump(host, -1));
   next_array("reports");
+  std::size_t size = text.size();
+  for (const SavedReport& saved : *fleet.reports) size += saved.json.size() + kRoomBetween;
+  text.reserve(size + kRoomBetween);
   for (const Host& host : fleet.hosts) {
     for (const SavedReport* saved : host.reports) add_item(saved->json);
   }

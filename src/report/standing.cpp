@@ -17,12 +17,20 @@ bool is_state(const Reason& reason) {
          code == kResetRequired || code == kNoHealth;
 }
 
+bool has_failed(const TestOutline& test) { return test.verdict == Verdict::kFail; }
+
+/// Whether a run without health readings could not have seen it again.
+bool needs_health(const Run& failure) {
+  const DeviceReport& result = failure.result();
+  return result.health && (std::ranges::any_of(result.reasons, is_state) ||
+                           std::ranges::none_of(failure.tests(), has_failed));
+}
+
 /// What the passes since some moment have shown.
 class Passes {
  public:
   void add(const Run& run) {
     const DeviceReport& result = run.result();
-    read_health_ = read_health_ || result.health;
     note("", result);
     note(run.report().command, result);
     for (const TestOutline& test : run.tests()) note(key_of(run, test), result);
@@ -30,19 +38,16 @@ class Passes {
 
   bool clear(const Run& failure) const {
     const DeviceReport& result = failure.result();
-    const auto failed = [](const TestOutline& test) { return test.verdict == Verdict::kFail; };
-    const bool has_culprit = std::ranges::any_of(failure.tests(), failed);
-    const bool has_state = std::ranges::any_of(result.reasons, is_state);
-    if (result.health && !read_health_ && (has_state || !has_culprit)) return false;
-
-    const bool only_state = has_state && std::ranges::all_of(result.reasons, is_state);
     const std::string& command = failure.report().command;
+    const bool only_state =
+        !result.reasons.empty() && std::ranges::all_of(result.reasons, is_state);
     if (only_state || command == "health") return covers(command == "test" ? command : "", 0);
     const Bytes bytes = result.tested_bytes.value_or(0);
+    const bool has_culprit = std::ranges::any_of(failure.tests(), has_failed);
     // ECC and the driver do not say which test brought an error out.
     return covers(command, bytes) &&
            std::ranges::all_of(failure.tests(), [&](const TestOutline& test) {
-             return (has_culprit && !failed(test)) || covers(key_of(failure, test), bytes);
+             return (has_culprit && !has_failed(test)) || covers(key_of(failure, test), bytes);
            });
   }
 
@@ -61,16 +66,21 @@ class Passes {
 
   /// The most bytes that passed: in any run, in a command, and in a command's test.
   std::map<std::string, Bytes> largest_;
-  bool read_health_ = false;
 };
 
 /// The newest that no later passes have cleared.
 std::optional<Run> open_failure(std::span<const Run> newest_first) {
-  Passes later;
+  Passes all;
+  Passes with_health;
   for (const Run& run : newest_first) {
     if (run.is_drill()) continue;
-    if (run.result().verdict == Verdict::kPass) later.add(run);
-    if (run.result().verdict == Verdict::kFail && !later.clear(run)) return run;
+    const DeviceReport& result = run.result();
+    if (result.verdict == Verdict::kPass) {
+      all.add(run);
+      if (result.health) with_health.add(run);
+    } else if (result.verdict == Verdict::kFail) {
+      if (!(needs_health(run) ? with_health : all).clear(run)) return run;
+    }
   }
   return std::nullopt;
 }

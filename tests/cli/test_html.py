@@ -102,7 +102,8 @@ def test_a_fleet_that_failed_everywhere_still_names_each_host_on_a_small_page(pa
 
 
 def assert_stays_text(page, times):
-    assert page.text.count("alert(1)") == page.text.count(AWKWARD) >= times
+    text = page.text.replace("\\n", "\n")  # Health readings spell a newline out.
+    assert text.count("alert(1)") == text.count(AWKWARD) >= times
     assert "script" not in page.having("tag")
 
 

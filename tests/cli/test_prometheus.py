@@ -18,7 +18,7 @@ def series(text):
     return [line.rsplit(" ", 1) for line in text.splitlines() if not line.startswith("#")]
 
 
-def values(text, name, **wanted):
+def values(text, name, /, **wanted):
     """Of the series of a gauge that have these labels."""
     found = []
     for identity, value in series(text):
