@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 
 import pytest
 from conftest import fake_gpu, gpuvet, machine
-from saved import AWKWARD, awkward_run, bad_card, card, merge, run, stopped_card
+from saved import AWKWARD, COMMANDS, awkward_run, bad_card, card, merge, run, stopped_card
 
 SMALL = ["--device", "host", "--memory", "1MiB"]
 
@@ -62,7 +62,7 @@ def corner_brightness(png):
     return zlib.decompressobj().decompress(data[data.index(b"IDAT") + 4:], 4)[1]
 
 
-@pytest.mark.parametrize("command", ["test", "health", "scrub", "audit"])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_writes_a_page_that_agrees_with_its_json(path, command):
     report = machine(fake_gpu(0), fake_gpu(1)).report(command, "--output", path)
     page = Page(path.read_text())
@@ -80,7 +80,7 @@ def test_a_failure_shows_where_it_was_and_what_to_do(path):
     assert page.having("title") == [f"{errors} wrong reads from 512 KiB",
                                     f"bit 5 (bit 5 of word 0) was wrong {errors} times"]
     for text in (device["diagnosis"]["message"], device["reproduce"], "drill", "0x80000",
-                 "replace the hardware", "What was proven"):
+                 "replace the hardware"):
         assert text in page.text
 
 

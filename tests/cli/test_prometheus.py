@@ -8,10 +8,9 @@ from datetime import datetime
 
 import pytest
 from conftest import HEALTHY, ROOT, fake_gpu, gpuvet, machine
-from saved import AWKWARD, awkward_run, bad_card, card, merge, reason, run, stopped_card
+from saved import AWKWARD, COMMANDS, awkward_run, bad_card, card, merge, reason, run, stopped_card
 
 RULES = ROOT / "deploy/prometheus/gpuvet.rules.yml"
-COMMANDS = ["test", "health", "scrub", "audit"]
 
 
 def series(text):

@@ -6,7 +6,7 @@ import os
 import jsonschema
 import pytest
 from conftest import MIB, ROOT, codes, fake_gpu, gpuvet, machine
-from saved import SAMPLE, bad_card, card, merge, reason, result, run, save
+from saved import COMMANDS, SAMPLE, bad_card, card, merge, reason, result, run, save
 
 GOOD = run(card())
 TEXT = json.dumps(run(bad_card()), indent=2)
@@ -35,7 +35,7 @@ def test_a_report_of_each_format_opens_whole(path):
     assert holds(merged["reports"], [saved])
 
 
-@pytest.mark.parametrize("command", ["test", "health", "scrub", "audit"])
+@pytest.mark.parametrize("command", COMMANDS)
 def test_what_a_command_saves_comes_back_unchanged(tmp_path, command):
     program = machine(fake_gpu(0), fake_gpu(1, stuck_at=4096, xids=[63]))
     saved = program.report(command, "--output", tmp_path / "saved.json")
