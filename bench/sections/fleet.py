@@ -40,14 +40,14 @@ def write_fleet(bench: Bench, folder: Path, hosts: int) -> None:
         (folder / f"{host}.json").write_text(texts[failing].replace("@HOST@", f"{host:05}"))
 
 
-def merge(bench: Bench, folder: Path, *options: str | Path) -> tuple[float, float]:
-    """Its seconds and its MiB."""
+def merge(bench: Bench, folder: Path, *options: str | Path) -> tuple[float, float, float]:
+    """Its seconds, its seconds of CPU time and its MiB."""
     start = time.perf_counter()
     with subprocess.Popen([bench.gpuvet, "report", folder, *options], stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) != 1:
         raise SystemExit("gpuvet report did not find the failures")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def seconds_to_draw(chromium: str, page: Path) -> float:
@@ -78,11 +78,13 @@ def measure(bench: Bench) -> None:
         small, large, page = (Path(scratch, name) for name in ("small", "large", "fleet.html"))
         write_fleet(bench, small, HOSTS)
         size = sum(path.stat().st_size for path in small.iterdir())
-        seconds, mib = min(merge(bench, small, "--json", "--output", page) for _ in range(3))
-        bench.figure(f"{HOSTS:,} reports, to JSON and HTML", seconds, "s", at_most=5, detail=f"{size / 1e6:.0f} MB read")
+        seconds, cpu, mib = min(merge(bench, small, "--json", "--output", page) for _ in range(3))
+        bench.figure(f"{HOSTS:,} reports, to JSON and HTML", seconds, "s", at_most=5,
+                     detail=f"{size / 1e6:.0f} MB read, in {cpu:.1f} s of CPU time")
         bench.figure("its RAM", mib, "MiB", at_most=512)
         measure_page(bench, page)
 
         write_fleet(bench, large, 10 * HOSTS)
-        longer, mib = merge(bench, large, "--json", "--output", page)
-        bench.figure("ten times as many", longer / seconds, "times", at_most=12, detail=f"{longer:.1f} s, {mib:.0f} MiB")
+        longer, cpu, mib = merge(bench, large, "--json", "--output", page)
+        bench.figure("ten times as many", longer / seconds, "times", at_most=12,
+                     detail=f"{longer:.1f} s, {cpu:.1f} s of CPU time, {mib:.0f} MiB")

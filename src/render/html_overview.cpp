@@ -34,16 +34,18 @@ Html named_host(const Host& host, const Anchors& anchors) {
 }
 
 Html small_host(const Host& host) {
-  Html squares;
-  for (const Standing& device : host.devices) {
-    squares += class_of(device) == "pass" ? markup("<i></i>")
-                                          : markup(R"(<i class="{}"></i>)", {class_of(device)});
+  // Most hosts are clean, and a browser lays out one element much faster than eight.
+  if (!host.is_notable()) {
+    return markup(R"(<li title="{}" style="--n:{}">)",
+                  {host.name, std::to_string(host.devices.size())});
   }
-  if (!host.reasons.empty())
-    squares += markup(R"(<i class="{}"></i>)", {name_of(verdict_of(host.reasons))});
-  return markup(R"(<li title="{}">{})"
-                "\n",
-                {host.name, squares});
+  Html squares;
+  const auto add = [&](std::string_view state) {
+    squares += markup(R"(<i class="{}"></i>)", {state});
+  };
+  for (const Standing& device : host.devices) add(class_of(device));
+  if (!host.reasons.empty()) add(name_of(verdict_of(host.reasons)));
+  return markup(R"(<li title="{}">{})", {host.name, squares});
 }
 
 Html model_chart(std::string_view name, std::vector<const DeviceReport*>& cards) {

@@ -33,8 +33,13 @@ Html devices(const Report& report) {
                                                  "\n",
                                                  {tiles})
                                         : "";
-  for (const DeviceReport* device : worst_first)
-    html += device_card(*device, anchor_of(*device), label(device->device));
+  // In print, a device's sheet must stand without the first.
+  const Html origin =
+      fact("From", "the " + report.command + " of " + report.started + " on " + report.host);
+  for (const DeviceReport* device : worst_first) {
+    html += device_card(*device, anchor_of(*device), label(device->device),
+                        device == worst_first.front() ? Html() : origin);
+  }
   return html;
 }
 

@@ -1,5 +1,7 @@
 #include "report/saved_report.hpp"
 
+#include <fmt/chrono.h>
+
 #include <sstream>
 #include <utility>
 
@@ -12,6 +14,7 @@ SavedReport SavedReport::of(Report report) {
   const auto moment = parse_moment(report.started);
   if (!moment) throw std::invalid_argument("started: it is not a time like 2026-12-25T09:30:00Z");
 
+  report.started = fmt::format("{:%FT%TZ}", fmt::gmtime(*moment));
   SavedReport saved{.started = *moment, .json = dump(report, -1)};
   saved.json.shrink_to_fit();
   for (DeviceReport& device : report.devices) {

@@ -47,8 +47,9 @@ def test_what_a_command_saves_comes_back_unchanged(tmp_path, command):
     "\ufeff" + TEXT.replace("\n", "\r\n").replace("  ", "\t") + "\r\n\r\n",
     TEXT.replace('"verdict"', '"ticket": {"id": [1]}, "verdict"'),
     TEXT.replace('"errors": 3', '"errors": 3.0').replace('"format": 1', '"format": 1.0'),
+    TEXT.replace("T00:00:00Z", "T05:30:00+05:30"),
     f"[{TEXT}]", TEXT + "\n" + TEXT,
-], ids=["sorted", "windows", "unknown members", "floats", "array", "twice"])
+], ids=["sorted", "windows", "unknown members", "floats", "another zone", "array", "twice"])
 def test_an_edited_report_reads_the_same(tmp_path, text):
     assert read(tmp_path / "a.json", text) == read(tmp_path / "b.json", TEXT)
 
