@@ -35,8 +35,12 @@ std::vector<Entry> entries_of(const Fleet& fleet, bool with_clean_devices) {
   }
   for (const Reason& reason : fleet.reasons)
     entries.push_back({verdict_of(reason.code), nullptr, nullptr, &reason});
-  std::ranges::stable_sort(entries, std::greater{}, &Entry::verdict);
-  return entries;
+  std::vector<Entry> worst_first;
+  for (const Verdict verdict : {Verdict::kFail, Verdict::kInconclusive, Verdict::kPass}) {
+    std::ranges::copy_if(entries, std::back_inserter(worst_first),
+                         [&](const Entry& entry) { return entry.verdict == verdict; });
+  }
+  return worst_first;
 }
 
 Html history(const Standing& device) {

@@ -28,7 +28,9 @@ Html devices(const Report& report) {
     tiles += tile(device);
     worst_first.push_back(&device);
   }
-  std::ranges::stable_sort(worst_first, std::greater{}, &DeviceReport::verdict);
+  std::ranges::sort(worst_first, [](const DeviceReport* first, const DeviceReport* second) {
+    return std::pair(second->verdict, first) < std::pair(first->verdict, second);
+  });
   Html html = report.devices.size() > 1 ? markup(R"(<nav class="tiles">{}</nav>)"
                                                  "\n",
                                                  {tiles})

@@ -71,11 +71,14 @@ void judge_reports(Host& host) {
   }
   host.devices.reserve(runs.size());
   for (auto& [identity, own] : runs) host.devices.push_back(stand(std::move(own)));
-  std::ranges::stable_sort(
-      host.devices, in_natural_order,
-      [](const Standing& each) -> const std::string& { return each.device().id; });
-  std::ranges::stable_sort(host.reports, std::greater{},
-                           [](const SavedReport* saved) { return verdict_of(saved->outline); });
+  std::ranges::sort(host.devices, [](const Standing& first, const Standing& second) {
+    const Device& one = first.device();
+    const Device& other = second.device();
+    return one.id == other.id ? one.uuid < other.uuid : in_natural_order(one.id, other.id);
+  });
+  std::ranges::sort(host.reports, std::greater{}, [](const SavedReport* saved) {
+    return std::tuple(verdict_of(saved->outline), saved->started, std::string_view(saved->json));
+  });
 }
 
 void fail_on_warnings(Standing& device) {
@@ -91,6 +94,12 @@ void conclude(Host& host, bool strict) {
     if (strict) fail_on_warnings(device);
     host.verdict = std::max(host.verdict, device.verdict);
   }
+}
+
+bool comes_first(const Host& first, const Host& second) {
+  const std::pair one(first.verdict, first.is_notable());
+  const std::pair other(second.verdict, second.is_notable());
+  return one == other ? in_natural_order(first.name, second.name) : one > other;
 }
 
 }  // namespace
@@ -130,10 +139,7 @@ Fleet merge(Archive archive, bool strict) {
     conclude(host, strict);
     fleet.hosts.push_back(std::move(host));
   }
-  std::ranges::stable_sort(fleet.hosts, in_natural_order, &Host::name);
-  std::ranges::stable_sort(fleet.hosts, std::greater{}, [](const Host& host) {
-    return std::pair(host.verdict, host.is_notable());
-  });
+  std::ranges::sort(fleet.hosts, comes_first);
   if (fleet.hosts.empty() && fleet.reasons.empty()) {
     fleet.reasons.push_back({Code::kUnreadable, "the files hold no reports"});
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace gpuvet {
 namespace {
@@ -109,8 +110,8 @@ bool is_trouble(const Reason& reason) {
 
 Standing stand(std::vector<Run> runs) {
   // Of two that started in the same second, the worse counts as the later.
-  std::ranges::stable_sort(runs, std::greater{}, [](const Run& run) {
-    return std::pair(run.saved->started, run.result().verdict);
+  std::ranges::sort(runs, std::greater{}, [](const Run& run) {
+    return std::tuple(run.saved->started, run.result().verdict, std::string_view(run.saved->json));
   });
   const auto last_test = first(runs, &Run::is_real_test);
   const Run run = deciding_run(runs, last_test);
