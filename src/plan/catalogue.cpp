@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "plan/march.hpp"
 #include "plan/seed.hpp"
 
 namespace gpuvet {
@@ -131,6 +132,8 @@ constexpr std::array kTests{
     TestInfo{"bit-fade", 9, kFull, "zeros and ones must survive a pause", bit_fade},
     TestInfo{"stress", 10, kStandard, "verifies and inverts at full speed", stress},
     TestInfo{"single-cell", {}, kQuick, "all 12 static faults of one cell", single_cell},
+    TestInfo{"march-c", {}, kFull, "March C- in coded rounds: 56 of 84 static faults", march_c},
+    TestInfo{"march-ss", {}, kStandard, "March SS in coded rounds: all 84 static faults", march_ss},
 };
 
 }  // namespace

@@ -33,6 +33,7 @@ struct Move {
     const Bytes half = half_block(offset, size);
     return offset % kBlockBytes - from(0, half) < half;
   }
+  bool operator==(const Move&) const = default;
 };
 
 }  // namespace gpuvet

@@ -16,11 +16,15 @@ struct Sweep {
   Cells cells;
   std::optional<Pattern> read;
   std::optional<Pattern> write;
+
+  bool operator==(const Sweep&) const = default;
 };
 
 /// Leaves the memory alone.
 struct Pause {
   Seconds length{};
+
+  bool operator==(const Pause&) const = default;
 };
 
 using Step = std::variant<Sweep, Move, Pause>;
