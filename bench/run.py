@@ -12,6 +12,8 @@ from scoreboard import Bench
 SECTIONS = [
     "kernels",
     "tests",
+    "march",
+    "coverage",
     "process",
     "peer",
     "drop_in",

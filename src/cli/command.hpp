@@ -56,6 +56,7 @@ Command test_command();
 Command list_command();
 Command health_command();
 Command report_command();
+Command coverage_command();
 
 /// In the order of the help.
 std::vector<Command> all_commands();

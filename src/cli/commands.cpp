@@ -8,6 +8,7 @@ std::vector<Command> all_commands() {
       list_command(),
       health_command(),
       report_command(),
+      coverage_command(),
   };
 }
 

@@ -101,6 +101,7 @@ Report run_mission(const Mission& mission, const MissionOptions& options,
 
   for (std::size_t i = 0; i < evidence.size(); ++i) {
     report.devices.push_back(judge(evidence[i], expectations[i]));
+    if (mission.prove) report.devices.back().proven = mission.prove(report.devices.back());
   }
   report.time = supervisor.elapsed();
   return report;

@@ -40,6 +40,8 @@ struct Mission {
   std::function<Duty(const Target&, bool is_first)> duty;
   /// Each GPU takes a region of system RAM, too.
   bool maps_ram = false;
+  /// What a device's tests have proven. It may be empty.
+  std::function<std::optional<Proven>(const DeviceReport&)> prove;
 };
 
 /// Sees a mission as it goes. Any member may be empty.

@@ -4,6 +4,7 @@
 
 #include "cli/memory_options.hpp"
 #include "cli/perform.hpp"
+#include "cli/proof.hpp"
 #include "cli/test_choice.hpp"
 #include "cli/values.hpp"
 #include "model/text.hpp"
@@ -87,7 +88,8 @@ int run(const Options& options) {
             .drill = own.inject.has_value(),
             .arguments = arguments_for(options, own)};
   };
-  return perform({"test", request.seed, duty, request.claim.mapped}, options.mission,
+  const auto prove = [&](const DeviceReport& report) { return proven_by(report, request); };
+  return perform({"test", request.seed, duty, request.claim.mapped, prove}, options.mission,
                  options.output, request.repeat);
 }
 
