@@ -4,11 +4,7 @@ namespace gpuvet {
 
 std::vector<Command> all_commands() {
   return {
-      test_command(),
-      list_command(),
-      health_command(),
-      report_command(),
-      coverage_command(),
+      test_command(), list_command(), health_command(), report_command(), coverage_command(),
   };
 }
 
