@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "coverage/survey.hpp"
 #include "plan/march.hpp"
 #include "plan/seed.hpp"
 
@@ -119,7 +120,11 @@ TEST(PlanProof, WhatIsProvenIsHowThePlanBegins) {
 }
 
 TEST(PlanProof, ATestWithoutAPlanGetsNoCredit) {
-  EXPECT_TRUE(prove(TestInfo{.name = "on-chip"}, {.size = kMiB}).none());
+  const TestInfo test{.name = "on-chip"};
+  EXPECT_TRUE(prove(test, {.size = kMiB}).none());
+  const Survey result = survey(std::array{&test}, {.size = kMiB});
+  EXPECT_EQ(result.without_plan, std::vector<std::string>{"on-chip"});
+  EXPECT_TRUE(result.together().detected.none());
 }
 
 }  // namespace
