@@ -32,7 +32,8 @@ file(GLOB fetched ${PROJECT_SOURCE_DIR}/.deps/nvml/targets/*)
 find_path(GPUVET_NVML_INCLUDE_DIR nvml.h
           HINTS ${fetched} ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES include)
 find_library(GPUVET_NVML_STUB libnvidia-ml.a
-             HINTS ${fetched} ${CUDAToolkit_LIBRARY_DIR} PATH_SUFFIXES stubs lib/stubs)
+             HINTS ${GPUVET_NVML_INCLUDE_DIR}/.. ${CUDAToolkit_LIBRARY_DIR}
+             PATH_SUFFIXES stubs lib/stubs)
 if(GPUVET_NVML_INCLUDE_DIR AND GPUVET_NVML_STUB)
   set(GPUVET_HAS_NVML ON)
 else()

@@ -30,8 +30,8 @@ gpuvet_add_library(memory/simulated USES gpuvet_memory)
 gpuvet_add_library(coverage USES gpuvet_plan)
 gpuvet_add_library(engine USES gpuvet_memory)
 gpuvet_add_library(report USES Threads::Threads gpuvet_model)
-gpuvet_add_library(supervisor USES gpuvet_model)
 gpuvet_add_library(render USES gpuvet_report gpuvet_plan gpuvet_coverage)
+gpuvet_add_library(supervisor USES gpuvet_model rt)
 gpuvet_add_library(worker USES gpuvet_engine gpuvet_memory_host gpuvet_health
                    EXCEPT gpu.cpp without_cuda.cpp)
 gpuvet_add_library(cli USES gpuvet_render gpuvet_supervisor gpuvet_worker CLI11::CLI11

@@ -59,8 +59,10 @@ std::string classic_place(const std::string& host, const Device& device) {
 
 std::string classic_prefix(const std::string& host, const Device& device,
                            std::optional<std::uint64_t> celsius) {
-  return fmt::format("[{:%m/%d/%Y %H:%M:%S}][{}][{}]{}:", fmt::localtime(std::time(nullptr)),
-                     printable(host), number_of(device),
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  return fmt::format("[{:%m/%d/%Y %H:%M:%S}][{}][{}]{}:", local, printable(host), number_of(device),
                      celsius ? fmt::format("[{} C]", *celsius) : "");
 }
 

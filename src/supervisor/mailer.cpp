@@ -16,6 +16,7 @@
 #include "model/job.hpp"
 #include "model/text.hpp"
 #include "supervisor/descriptor.hpp"
+#include "supervisor/open_descriptors.hpp"
 
 namespace gpuvet {
 namespace {
@@ -35,7 +36,9 @@ pid_t spawn(std::vector<std::string> arguments, std::string_view input) {
   posix_spawn_file_actions_adddup2(&files, file.get(), STDIN_FILENO);
   posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+  for (const int inherited : open_descriptors_above(STDERR_FILENO)) {
+    posix_spawn_file_actions_addclose(&files, inherited);
+  }
 
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);

@@ -8,6 +8,7 @@
 #include <ctime>
 
 #include "supervisor/descriptor.hpp"
+#include "supervisor/open_descriptors.hpp"
 #include "supervisor/wire.hpp"
 
 namespace gpuvet {
@@ -46,7 +47,7 @@ void isolate(int channel, pid_t supervisor) {
   or_throw(dup2(channel, kWorkerChannel), "dup2");
   const int nowhere = or_throw(open("/dev/null", O_RDWR), "/dev/null");
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, standard);
-  closefrom(kWorkerChannel + 1);
+  for (const int inherited : open_descriptors_above(kWorkerChannel)) close(inherited);
 }
 
 bool wait_for_stop(Seconds patience) {
