@@ -16,6 +16,7 @@ include(cmake/Cuda.cmake)
 include(cmake/Compiler.cmake)
 
 add_subdirectory(src)
+include(cmake/Package.cmake)
 if(BUILD_TESTING)
   enable_testing()
   if(GPUVET_HAS_CUDA)
