@@ -4,6 +4,7 @@ PREFIX ?= /usr/local
 BUILD := build/$(PRESET)
 
 .PHONY: all run test lint bench install clean configure-tests
+.PHONY: package test-slurm test-kubernetes test-package
 .NOTPARALLEL:
 
 all:
@@ -33,6 +34,24 @@ bench: configure-tests
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: all
+	@tools/setup.sh package
+	rm -rf $(BUILD)/packages
+	cpack --config $(BUILD)/CPackConfig.cmake
+
+DEPLOY_TESTS := GPUVET_BUILD=$(BUILD) PYTHONDONTWRITEBYTECODE=1
+PYTEST := pytest-3 -q -rs -p no:cacheprovider
+
+# These start real services, on a private loopback, and need root.
+test-slurm test-kubernetes: test-%: configure-tests
+	@tools/setup.sh $*
+	cmake --build --preset $(PRESET) --target gpuvet gpuvet-fake
+	$(DEPLOY_TESTS) tests/deploy/isolated.sh $(PYTEST) tests/deploy/test_$**.py
+
+test-package: package
+	@tools/setup.sh test package-test
+	$(DEPLOY_TESTS) $(PYTEST) tests/deploy/test_package.py
 
 clean:
 	rm -rf build

@@ -9,6 +9,10 @@ declare -rA packages=(
   [test]="clang libgtest-dev libgmock-dev librapidcheck-dev python3-pytest python3-jsonschema"
   [views]="chromium prometheus"
   [lint]="git clang-format-22 clang-tidy-22 shellcheck"
+  [package]="dpkg-dev file"
+  [package-test]="git man-db"
+  [slurm]="iproute2 munge slurm-client slurmctld slurmd"
+  [kubernetes]="iproute2 openssl"
 )
 
 install_with_apt() {
@@ -23,9 +27,19 @@ install_with_apt() {
   echo "gpuvet: installing ${missing[*]}"
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --no-install-recommends "${missing[@]}"
+  (
+    # Debian starts a service when it is installed, unless this file forbids it.
+    local -r policy=/usr/sbin/policy-rc.d
+    if [[ ! -e $policy ]]; then
+      trap '"${as_root[@]}" rm -f "$policy"' EXIT
+      printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install /dev/stdin "$policy"
+    fi
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -qq --no-install-recommends "${missing[@]}"
+  )
 }
+
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
 
 # Some CUDA toolkits come without NVML's header and stub, which conda-forge has on their own.
 fetch_nvml() {
@@ -34,11 +48,23 @@ fetch_nvml() {
   local -r toolkit=$(dirname "$(dirname "$(realpath "$nvcc")")")
   [[ -z $(find -L "$toolkit"/{lib*,targets} .deps/nvml -name libnvidia-ml.a -print -quit 2>/dev/null) ]] ||
     return 0
-  conda=$(command -v micromamba || command -v mamba || command -v conda) || return 0
+  conda=$(find_conda) || return 0
 
   echo "gpuvet: fetching cuda-nvml-dev into .deps/nvml"
   "$conda" create --yes --quiet --prefix "$PWD/.deps/nvml" --override-channels \
     --channel conda-forge cuda-nvml-dev=12.9 || echo "gpuvet: going on without NVML"
+}
+
+fetch_kubernetes() {
+  local conda
+  [[ ! -x .deps/kubernetes/bin/kube-apiserver ]] || return 0
+  conda=$(find_conda) || {
+    echo "gpuvet: Kubernetes comes from conda-forge, which needs micromamba, mamba or conda" >&2
+    return 1
+  }
+  echo "gpuvet: fetching Kubernetes into .deps/kubernetes"
+  "$conda" create --yes --quiet --prefix "$PWD/.deps/kubernetes" --override-channels \
+    --channel conda-forge kubernetes-server=1.34 kubernetes-client=1.34 etcd
 }
 
 declare -a wanted=()
@@ -55,3 +81,4 @@ else
   echo "gpuvet: this needs your system's packages for: ${wanted[*]}"
 fi
 fetch_nvml
+[[ " $* " != *" kubernetes "* ]] || fetch_kubernetes

@@ -1,0 +1,65 @@
+"""gpuvet as installed, and the services that it is deployed under.
+
+`make test-slurm`, `make test-kubernetes` and `make test-package` run these; `make test` does not.
+"""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+import slurm_cluster
+from support import BUILD, run
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """An installation whose gpuvet is the real one, or the fake one where GPUVET_FAKE is set."""
+    folder = tmp_path_factory.mktemp("prefix")
+    run("cmake", "--install", BUILD, "--prefix", folder)
+    program = folder / "bin/gpuvet"
+    shutil.move(program, folder / "gpuvet")
+    program.write_text(f"""#!/bin/bash
+[[ $GPUVET_FAKE ]] && exec {BUILD}/tests/gpuvet-fake "$@"
+exec {folder}/gpuvet "$@"
+""")
+    program.chmod(0o755)
+    return folder
+
+
+class Services:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, []
+
+    def start(self, name, *command, **options):
+        with open(self.folder / f"{name}.out", "w") as log:
+            self.processes.append(subprocess.Popen(
+                list(map(str, command)), stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                cwd=self.folder, **options))
+
+
+@pytest.fixture(scope="session")
+def services(tmp_path_factory):
+    assert "GPUVET_ISOLATED" in os.environ, "run this under tests/deploy/isolated.sh"
+    started = Services(tmp_path_factory.mktemp("services"))
+    yield started
+    for process in reversed(started.processes):
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture(scope="session")
+def running_slurm(services, prefix):
+    return slurm_cluster.Cluster(services, prefix)
+
+
+@pytest.fixture
+def slurm(running_slurm):
+    """Two idle nodes, whose hooks take host memory for their GPUs."""
+    for node in slurm_cluster.NODES:
+        running_slurm.configure(node, **slurm_cluster.ON_HOST)
+    yield running_slurm
+    running_slurm.reset()

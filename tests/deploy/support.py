@@ -1,0 +1,39 @@
+"""Running commands, waiting, and describing fake GPUs."""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+BUILD = ROOT / os.environ.get("GPUVET_BUILD", "build/release")
+
+
+def run(*command, check=True, timeout=180, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True,
+                            timeout=timeout, **options)
+    assert not check or result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+def eventually(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.2)
+    return value
+
+
+def fake_gpus(*changes):
+    """GPUVET_FAKE for a machine whose GPU N is /dev/nvidiaN. tests/cli/conftest.py has the keys."""
+    health = {"corrected": 0, "uncorrected": 0, "remapped": 0}
+    return json.dumps({"cuda_reversed": True, "gpus": [
+        {"name": "Fake GPU", "uuid": f"GPU-{n:08x}-aaaa-bbbb-cccc-0123456789ab", "bus": 0x10 + n,
+         "minor": n, "total": 48 << 20, "before": health, **change}
+        for n, change in enumerate(changes)]})
+
+
+STUCK = {"stuck_at": 4096}
+BUSY = {"processes": 1}
+HUNG = {"fail": {"call": "synchronize", "with": "hang"}}

@@ -1,0 +1,143 @@
+"""What the prolog and the epilog do to jobs and nodes, under a real Slurm."""
+
+import json
+import re
+
+import pytest
+from slurm_cluster import DRILL, ON_HOST, SMALL
+from support import BUSY, HUNG, eventually, fake_gpus, run
+
+HEALTHY = fake_gpus({}, {}, {}, {})
+REMAP_FAILED = {"before": {"remapped": 8, "remap_failed": 1}}
+IMPATIENT = {"test_options": "--wait 0 --stall-timeout 3s",
+             "scrub_options": "--wait 0 --stall-timeout 3s"}
+
+
+def test_a_healthy_node_runs_its_job(slurm):
+    assert slurm.runs_a_job("n1", "--gres=gpu:2")
+    assert slurm.log() == ["prolog: pass: host,host", "epilog: pass: host,host"]
+    assert slurm.states() == ["idle", "idle"]
+
+
+def test_a_planted_fault_drains_the_node_with_our_reason(slurm):
+    slurm.configure("n2", **DRILL)
+    assert not slurm.runs_a_job("n2", "--gres=gpu:1")
+    assert slurm.states() == ["idle", "drained"]
+    assert re.fullmatch(r"gpuvet: miscompare: host0: \d+ wrong words, all in bit 5 \(drill\)",
+                        slurm.reason("n2"))
+    [saved] = slurm.logs.glob("n2-*-test.json")
+    assert json.loads(saved.read_text())["host"] == "n2"
+
+
+def test_the_job_of_a_drained_node_is_requeued_and_not_held(slurm):
+    slurm.configure("n2", **DRILL)
+    job = slurm.submit("n2", "--gres=gpu:1", "--requeue")
+    eventually(lambda: "Restarts=1" in slurm.run("scontrol", "show", "job", job).stdout)
+    assert "Priority=0 " not in slurm.run("scontrol", "show", "job", job).stdout
+
+
+def test_a_job_with_no_gpu_or_a_shared_one_is_left_alone(slurm):
+    slurm.configure("n1", **DRILL)
+    assert slurm.runs_a_job("n1")
+    assert slurm.log() == []
+    assert slurm.runs_a_job("n1", "--gres=shard:1")
+    assert slurm.log() == [f"{hook}: skipped: the job shares its GPU" for hook in ("prolog", "epilog")]
+
+
+def test_a_jobs_name_and_comment_stay_text(slurm):
+    text = "x\n   JOB_GRES=shard:1\n$(false)"
+    assert slurm.runs_a_job("n1", "--gres=gpu:1", "--job-name", text, "--comment", text)
+    assert slurm.log() == ["prolog: pass: host", "epilog: pass: host"]
+
+
+def test_a_busy_gpu_lets_the_job_run_but_its_incomplete_scrub_drains(slurm):
+    slurm.configure("n1", fake=fake_gpus({}, {}, BUSY, {}), **IMPATIENT)
+    assert slurm.runs_a_job("n1", "--gres=gpu:1")
+    assert slurm.log()[0].startswith("prolog: busy: /dev/nvidia2: ")
+    assert slurm.reason("n1").startswith("gpuvet: scrub incomplete: busy: /dev/nvidia2: ")
+
+
+def test_a_hung_gpu_drains_the_node_behind_a_busy_one(slurm):
+    slurm.configure("n1", fake=fake_gpus({}, {}, BUSY, HUNG), **IMPATIENT)
+    assert not slurm.runs_a_job("n1", "--gres=gpu:2")
+    assert slurm.reason("n1").startswith("gpuvet: hung: /dev/nvidia3: ")
+
+
+def test_an_administrators_reason_is_never_replaced(slurm):
+    slurm.configure("n1", **{**ON_HOST, "scrub_options": SMALL + " --inject crash"})
+    assert slurm.runs_a_job("n1", "--gres=gpu:1",
+                            command="scontrol update NodeName=n1 State=DRAIN Reason='new fan'")
+    assert slurm.reason("n1") == "new fan"
+    assert slurm.log()[1].startswith("epilog: crashed: host0")
+
+
+def test_log_mode_drains_nothing(slurm):
+    slurm.configure("n1", mode="log", **{**DRILL, "scrub_options": SMALL + " --inject crash"})
+    assert slurm.runs_a_job("n1", "--gres=gpu:1")
+    assert slurm.states() == ["idle", "idle"]
+    assert slurm.log()[1].startswith("prolog: would drain the node: gpuvet: miscompare")
+    assert slurm.log()[3].startswith("epilog: would drain the node: gpuvet: crashed")
+
+
+def with_gpu_2(change):
+    return {"fake": fake_gpus({}, {}, change, {})}
+
+
+@pytest.mark.parametrize("code, settings", [
+    ("crashed", with_gpu_2({"fail": {"call": "synchronize", "with": "crash"}})),
+    ("cuda_error", with_gpu_2({"fail": {"call": "synchronize", "with": 719}})),
+    ("self_check", with_gpu_2({"blind": True})),
+    ("no_device", {"fake": fake_gpus({}, {})}),
+    ("remap_failed", with_gpu_2(REMAP_FAILED)),
+    ("hot", {**with_gpu_2({"before": {"celsius": 95, "limit_celsius": 90, "corrected": 0,
+                                     "uncorrected": 0}}), "test_options": "--strict"}),
+])
+def test_the_prolog_drains_on(slurm, code, settings):
+    slurm.configure("n1", **settings)
+    assert slurm.call_hook() == 1
+    assert slurm.reason("n1").startswith(f"gpuvet: {code}: ")
+
+
+@pytest.mark.parametrize("options, said", [
+    ("--timeout 0.001s", "timeout: "), ("--memory 1000GiB", "low_coverage: "),
+    ("--no-such-flag", "ended with status 2")])
+def test_what_the_prolog_only_logs_is_an_incomplete_scrub(slurm, options, said):
+    slurm.configure("n1", fake=HEALTHY, test_options=options, scrub_options=options)
+    assert slurm.call_hook() == 0
+    assert said in slurm.log()[-1] and slurm.reason("n1") is None
+    assert slurm.call_hook("epilog") == 0
+    assert re.match(f"gpuvet: scrub incomplete: .*{said}", slurm.reason("n1"))
+
+
+@pytest.mark.parametrize("text, said", [
+    (b"\xef\xbb\xbfGPUVET_MODE=Log\r\n", "would drain"),
+    (b"GPUVET_MODE=dry-run\n", "not drain or log"),
+    (b"GPUVET_MODE = log\n", "GPUVET_MODE: command not found")])
+def test_settings_as_people_save_them(slurm, text, said):
+    slurm.configure("n1", **DRILL)
+    file = slurm.folder / "n1.conf"
+    file.write_bytes(text + file.read_bytes().replace(b"\n", b"\r\n"))
+    assert slurm.call_hook() == 0
+    assert said in str(slurm.log()) and slurm.reason("n1") is None
+
+
+def test_settings_may_depend_on_the_node_and_an_unwritable_log_hides_no_fault(slurm):
+    (slurm.folder / "n1.conf").write_text("""GPUVET_LOGS=/dev/null/logs GPUVET_DEVICES=(host host)
+        [[ $SLURMD_NODENAME == n1 ]] && GPUVET_TEST_OPTIONS=(--memory 1MiB --inject flip@0)
+        [[ $NOT_SET ]] && GPUVET_MODE=log""")
+    assert slurm.call_hook(SLURM_JOB_GPUS="1") == 1
+    assert slurm.reason("n1").startswith("gpuvet: miscompare: host0")
+
+
+def test_the_health_check_line(slurm, prefix):
+    [line] = re.findall(r"^ \* \|\| (.*)", (slurm.scripts / "nhc.conf").read_text(), re.M)
+
+    def check(*gpus):
+        return run("bash", "-c", 'die() { echo "$2"; exit "$1"; }; ' + line, check=False,
+                   env={"PATH": f"{prefix}/bin", "GPUVET_FAKE": fake_gpus(*gpus)},
+                   executable="/bin/bash")
+
+    assert check(*[BUSY] * 8).returncode == 0
+    assert "gpuvet: INCONCLUSIVE no_device" in check(*[{}] * 7).stdout
+    broken = check(*[{}] * 7, REMAP_FAILED)
+    assert broken.returncode == 1 and "gpuvet: FAIL remap_failed" in broken.stdout

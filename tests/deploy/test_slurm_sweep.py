@@ -1,0 +1,67 @@
+"""The sweep of a partition, under a real Slurm."""
+
+import json
+import re
+
+import pytest
+from slurm_cluster import DRILL, NODES
+from support import STUCK, fake_gpus, run
+
+HEALTHY = fake_gpus({}, {}, {}, {})
+
+
+def sweep(slurm, folder, *options, deadline="2m", **env):
+    return slurm.run(slurm.scripts / "sweep.sh", "--deadline", deadline, "gpu", folder, *options,
+                     check=False, env=env)
+
+
+def merged(prefix, folder):
+    return json.loads(run(prefix / "bin/gpuvet", "report", folder, "--json", "--expect-hosts",
+                          folder / "hosts", check=False).stdout)
+
+
+def test_a_sweep_of_healthy_nodes_passes(slurm, prefix, tmp_path):
+    folder = tmp_path / "this week's 100%j"
+    result = sweep(slurm, folder, "--device", "host", "--memory", "4 MiB")
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert sorted(report["host"] for report in merged(prefix, folder)["reports"]) == NODES
+    assert "not empty" in sweep(slurm, folder).stderr
+
+
+def test_a_sweep_names_the_bad_node(slurm, prefix, tmp_path):
+    slurm.configure("n2", **DRILL)  # The prolog must leave the finding to the sweep.
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/gpuvet").write_text(f"""#!/bin/bash
+[[ $SLURMD_NODENAME == n2 ]] && export GPUVET_FAKE='{fake_gpus({}, STUCK, {}, {})}'
+exec {prefix}/bin/gpuvet "$@"
+""")
+    (tmp_path / "bin/gpuvet").chmod(0o755)
+    run("cp", "-r", prefix / "share", tmp_path)
+    result = slurm.run(tmp_path / "share/gpuvet/slurm/sweep.sh", "gpu", tmp_path / "out",
+                       check=False, env={"GPUVET_FAKE": HEALTHY})
+    assert result.returncode == 1
+    assert re.search(r"FAIL.*n2", result.stdout), result.stdout
+    reports = merged(prefix, tmp_path / "out")["reports"]
+    assert [(r["host"], r["verdict"], len(r["devices"])) for r in reports] == \
+        [("n2", "fail", 4), ("n1", "pass", 4)]
+
+
+def test_a_sweep_misses_drained_and_occupied_nodes_and_leaves_no_job(slurm, prefix, tmp_path):
+    occupant = slurm.submit("n1", command="sleep 600")
+    slurm.run("scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=new fan")
+    result = sweep(slurm, tmp_path, deadline="2s")
+    assert result.returncode == 3 and "n2 is drained" in result.stderr
+    missing = [r["message"] for r in merged(prefix, tmp_path)["reasons"] if r["code"] == "missing_host"]
+    assert "n1" in str(missing) and "n2" in str(missing)
+    assert slurm.run("squeue", "-h", "-o%i").stdout.split() == [occupant]
+
+
+@pytest.mark.parametrize("arguments, said", [
+    (["gpu"], "name a partition and a folder"), (["cpu", "out"], "no GPU nodes"),
+    (["--deadline", "soon", "gpu", "out"], "--deadline: 'soon'"),
+    (["--suite", "full", "gpu", "out"], "come after the folder"),
+    (["gpu", "out", "--suite", "fast"], "--suite")])
+def test_a_wrong_sweep_submits_nothing(slurm, arguments, said):
+    result = slurm.run(slurm.scripts / "sweep.sh", *arguments, check=False)
+    assert result.returncode == 2 and said in result.stderr
+    assert not (slurm.folder / "out").exists()
