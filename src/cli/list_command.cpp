@@ -15,9 +15,7 @@ struct Options {
 
 std::string list_devices(bool json, Style style) {
   Supervisor supervisor({});
-  std::vector<Reason> trouble;
-  auto [devices, obstacle] = discover(supervisor, trouble);
-  if (!trouble.empty()) obstacle = trouble.front();
+  auto [devices, obstacle] = discover(supervisor, true);
   devices.push_back(host_device("host"));
   return json ? to_json_text(devices, obstacle) : devices_view(devices, obstacle, style);
 }

@@ -22,24 +22,28 @@ Selection choose(Supervisor& supervisor, const MissionOptions& options, const Sp
   const std::vector<Selector> selectors =
       options.devices.empty() ? std::vector<Selector>(1) : options.devices;
   const bool wants_gpus = names_a_gpu(selectors) || options.expect_gpus;
-  const Discovered found = wants_gpus ? discover(supervisor, reasons) : Discovered{};
+  const bool numbers_choose =
+      std::ranges::count(selectors, Selector::Kind::kIndex, &Selector::kind) > 0;
+  const Discovered found = wants_gpus ? discover(supervisor, numbers_choose) : Discovered{};
 
   Selection selection = select_devices(selectors, found);
-  // Where discovery was cut short, that is the reason, and nothing is known to be missing.
-  if (!reasons.empty()) return selection;
   if (spectator.on_selection) spectator.on_selection(found, selection);
   reasons = selection.missing;
-  if (options.expect_gpus > found.gpus.size()) {
+  const auto present = static_cast<std::uint64_t>(
+      std::ranges::count_if(found.gpus, [](const Device& gpu) { return gpu.uuid.has_value(); }));
+  if (options.expect_gpus > present) {
     reasons.push_back({Code::kNoDevice, "expected " + count_text(*options.expect_gpus, "GPU") +
-                                            " and found " + std::to_string(found.gpus.size())});
+                                            " and found " + std::to_string(present)});
   }
   return selection;
 }
 
-std::string reproduction(const Mission& mission, const Device& device, const Duty& duty) {
+std::string reproduction(const Mission& mission, const Device& device, const Duty& duty,
+                         bool strict) {
   const std::string name =
       device.kind == DeviceKind::kHost ? "host" : device.uuid.value_or(device.id);
-  return "gpuvet " + mission.command + " --device " + name + duty.arguments;
+  return "gpuvet " + mission.command + " --device " + name + duty.arguments +
+         (strict ? " --strict" : "");
 }
 
 }  // namespace
@@ -82,7 +86,8 @@ Report run_mission(const Mission& mission, const MissionOptions& options,
   for (std::size_t i = 0; i < evidence.size(); ++i) {
     const Device& device = selection.devices[i];
     Duty duty = mission.duty({device, host_share}, i == 0);
-    evidence[i].report = {.device = device, .reproduce = reproduction(mission, device, duty)};
+    evidence[i].report = {.device = device,
+                          .reproduce = reproduction(mission, device, duty, options.strict)};
     if (device.obstacle) {
       evidence[i].add(*device.obstacle);
       duty.jobs.clear();
@@ -107,15 +112,15 @@ Report run_mission(const Mission& mission, const MissionOptions& options,
   return report;
 }
 
-Discovered discover(Supervisor& supervisor, std::vector<Reason>& trouble) {
+Discovered discover(Supervisor& supervisor, bool numbers_choose) {
   Discovered found;
   const Emit collect = [&](const Event& event) {
     if (const auto* update = std::get_if<Discovered>(&event)) found = *update;
     if (const auto* reason = std::get_if<Reason>(&event)) {
-      trouble.push_back({reason->code, "while looking for GPUs: " + reason->message});
+      found.obstacle = {reason->code, "while looking for GPUs: " + reason->message};
     }
   };
-  supervisor.run(std::array{Assignment{.jobs = {discovery_job()}, .emit = collect}});
+  supervisor.run(std::array{Assignment{.jobs = {discovery_job(numbers_choose)}, .emit = collect}});
   return found;
 }
 

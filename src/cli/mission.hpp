@@ -59,8 +59,8 @@ struct Spectator {
 Report run_mission(const Mission& mission, const MissionOptions& options,
                    const Spectator& spectator);
 
-/// Asks a worker for the GPUs. If it does not finish, `trouble` gets the reason.
-Discovered discover(Supervisor& supervisor, std::vector<Reason>& trouble);
+/// Asks a worker for the GPUs. If it does not finish, that is the obstacle.
+Discovered discover(Supervisor& supervisor, bool numbers_choose);
 
 /// GPUVET_HOST, else SLURMD_NODENAME, else the short host name.
 std::string default_host_name();

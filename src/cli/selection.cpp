@@ -13,6 +13,9 @@ namespace {
 
 using enum Selector::Kind;
 
+constexpr std::size_t kUuidDigits = 36;
+constexpr std::size_t kWholeUuid = 4 + kUuidDigits;
+
 /// Each region is a process.
 constexpr std::size_t kMostSelectors = 256;
 
@@ -49,7 +52,7 @@ Selector parse_selector(const std::string& item) {
       made_of(name.substr(4), kUuidLetters)) {
     return {kUuid, name};
   }
-  if (name.size() == 36 && made_of(name, kUuidLetters)) return {kUuid, "gpu-" + name};
+  if (name.size() == kUuidDigits && made_of(name, kUuidLetters)) return {kUuid, "gpu-" + name};
   if (const auto pci = as_pci_address(name)) return {kPci, *pci};
   throw UsageError("'" + item +
                    "' is not a device; choose from all, auto, host, a CUDA index, a UUID, "
@@ -63,7 +66,9 @@ bool names_every_gpu(const Selector& selector) {
 bool matches(const Selector& selector, const Device& gpu) {
   switch (selector.kind) {
     case kIndex: return gpu.id == selector.value;
-    case kUuid: return canonical_name(gpu.uuid.value_or("")).starts_with(selector.value);
+    case kUuid:
+      return canonical_name(gpu.uuid.value_or("")).starts_with(selector.value) ||
+             canonical_name(gpu.card.value_or("")) == selector.value;
     case kPci: return gpu.pci == selector.value;
     case kFile: return gpu.file == selector.value;
     default: return names_every_gpu(selector);
@@ -112,9 +117,12 @@ Selection select_devices(const std::vector<Selector>& selectors, const Discovere
         throw UsageError("--device: " + label(gpu) + " is named twice");
       }
       selection.devices.push_back(gpu);
+      // A pass for what may be another card would be a lie, but its health is worth reading.
+      if (selector.kind == kIndex && !gpu.obstacle)
+        selection.devices.back().obstacle = found.obstacle;
     }
     const std::size_t matched = selection.devices.size() - before;
-    if (selector.kind == kUuid && matched > 1) {
+    if (selector.kind == kUuid && selector.value.size() < kWholeUuid && matched > 1) {
       throw UsageError("--device: '" + selector.value + "' is the start of several UUIDs");
     }
     if (matched > 0) continue;

@@ -59,6 +59,7 @@ std::string arguments_for(const Options& options, const TestRequest& request) {
   const TestChoice& choice = options.choice;
   if (choice.suite->suite != Suite::kQuick) text += fmt::format(" --suite {}", choice.suite->name);
   if (choice.tests || !choice.skipped.empty()) text += " --tests " + join(request.tests, ",");
+  if (options.repeat.fail_fast) text += " --fail-fast";
   if (options.pattern) text += fmt::format(" --pattern {:#018x}", *options.pattern);
   if (options.iterations) text += fmt::format(" --iterations {}", *options.iterations);
   if (options.pause) text += fmt::format(" --pause {:.12g}s", options.pause->count());

@@ -177,7 +177,8 @@ Seconds parse_time(std::string_view text) {
   const Quantity quantity = parse_quantity(text, "a time, such as 90s, 10m or 1.5h");
   const auto* unit =
       std::ranges::find(kUnits, quantity.unit, [](const auto& pair) { return pair.first; });
-  if (unit == kUnits.end()) refuse(text, "has an unknown unit: use one of ms, s, m, h and d");
+  if (unit == kUnits.end())
+    refuse(text, "has an unknown unit: give one number and one of ms, s, m, h and d, as in 90m");
   const Seconds time{quantity.number * unit->second};
   if (time > kLongestTime) refuse(text, "is too large: the most is 100 years");
   return time;

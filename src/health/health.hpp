@@ -10,19 +10,13 @@
 
 namespace gpuvet::health {
 
-struct ListedGpu {
-  /// It has no id yet.
-  Device device;
-  /// The UUID of the card, if this is a MIG instance.
-  std::optional<std::string> card;
-};
-
 /// Every GPU that this process may open, whatever CUDA_VISIBLE_DEVICES says, with MIG instances in
-/// place of their card. Empty without NVML.
-std::vector<ListedGpu> list_gpus();
+/// place of their card. They have no ids yet. Empty without NVML.
+std::vector<Device> list_gpus();
 
 /// Who is using a GPU. What cannot be read is empty.
 struct Occupancy {
+  /// Not counting the programs of a desktop that the GPU displays.
   std::optional<std::uint64_t> compute_processes;
   /// Less what the driver keeps for itself.
   std::optional<Bytes> total_bytes;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "health/health.hpp"
 #include "health/nvml.hpp"
 #include "model/text.hpp"
@@ -30,7 +32,33 @@ Device describe(nvmlDevice_t handle) {
   return device;
 }
 
-void list_card(nvmlDevice_t card, std::vector<ListedGpu>& gpus) {
+/// The processes that `query` lists.
+template <class Query>
+std::optional<std::vector<nvmlProcessInfo_t>> processes_of(Query query, nvmlDevice_t handle) {
+  unsigned count = 0;
+  query(handle, &count, nullptr);
+  count = 2 * count + 16;  // More can start before the next call.
+  std::vector<nvmlProcessInfo_t> processes(count);
+  if (query(handle, &count, processes.data()) != NVML_SUCCESS) return std::nullopt;
+  processes.resize(count);
+  return processes;
+}
+
+/// Compositors and terminals hold compute contexts too, but unlike a job they also draw. On a GPU
+/// with no display, a process that draws is a job that renders.
+std::optional<std::uint64_t> count_jobs(nvmlDevice_t handle, bool drives_display) {
+  auto jobs = processes_of(nvmlDeviceGetComputeRunningProcesses_v3, handle);
+  if (!jobs) return std::nullopt;
+  if (!drives_display) return jobs->size();
+  if (const auto drawing = processes_of(nvmlDeviceGetGraphicsRunningProcesses_v3, handle)) {
+    std::erase_if(*jobs, [&](const nvmlProcessInfo_t& job) {
+      return std::ranges::count(*drawing, job.pid, &nvmlProcessInfo_t::pid) > 0;
+    });
+  }
+  return jobs->size();
+}
+
+void list_card(nvmlDevice_t card, std::vector<Device>& gpus) {
   Device whole = describe(card);
   unsigned mode = NVML_DEVICE_MIG_DISABLE;
   unsigned after_reset = 0;
@@ -41,19 +69,20 @@ void list_card(nvmlDevice_t card, std::vector<ListedGpu>& gpus) {
     for (unsigned place = 0; place < places; ++place) {
       if (const auto instance =
               ask<nvmlDevice_t>(nvmlDeviceGetMigDeviceHandleByIndex, card, place)) {
-        gpus.push_back({describe(*instance), whole.uuid});
+        gpus.push_back(describe(*instance));
+        gpus.back().card = whole.uuid;
       }
     }
     if (gpus.size() > before) return;
     whole.obstacle = {Code::kNoDevice, "MIG is on, and the card has no instance to test"};
   }
-  gpus.push_back({whole});
+  gpus.push_back(whole);
 }
 
 }  // namespace
 
-std::vector<ListedGpu> list_gpus() {
-  std::vector<ListedGpu> gpus;
+std::vector<Device> list_gpus() {
+  std::vector<Device> gpus;
   if (start_nvml() != NVML_SUCCESS) return gpus;
   const unsigned count = ask<unsigned>(nvmlDeviceGetCount_v2).value_or(0);
   for (unsigned index = 0; index < count; ++index) {
@@ -64,7 +93,7 @@ std::vector<ListedGpu> list_gpus() {
     } else if (status != NVML_ERROR_NO_PERMISSION) {  // That one belongs to another job.
       const Reason unknown{Code::kNoDevice,
                            fmt::format("the driver cannot open it: {}", nvmlErrorString(status))};
-      gpus.push_back({{.obstacle = fault_behind(status).value_or(unknown)}});
+      gpus.push_back({.obstacle = fault_behind(status).value_or(unknown)});
     }
   }
   return gpus;
@@ -75,17 +104,13 @@ Occupancy read_occupancy(const std::string& uuid) {
   nvmlDevice_t handle = nullptr;
   if (find_device(uuid, &handle) != NVML_SUCCESS) return occupancy;
 
-  unsigned processes = 0;
-  const nvmlReturn_t status = nvmlDeviceGetComputeRunningProcesses_v3(handle, &processes, nullptr);
-  if (status == NVML_SUCCESS || status == NVML_ERROR_INSUFFICIENT_SIZE) {
-    occupancy.compute_processes = processes;
-  }
   if (const auto memory = memory_of(handle)) {
     occupancy.total_bytes = memory->total;
     occupancy.used_bytes = memory->total - std::min(memory->total, memory->free);
   }
   occupancy.drives_display =
       ask<nvmlEnableState_t>(nvmlDeviceGetDisplayActive, handle) == NVML_FEATURE_ENABLED;
+  occupancy.compute_processes = count_jobs(handle, occupancy.drives_display);
   return occupancy;
 }
 

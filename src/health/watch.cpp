@@ -40,7 +40,11 @@ void watch(const std::string& uuid, const Link& link) {
     link.emit(read_health(card));
     if (events) emit_xids(*events, link.emit);
     unsigned celsius = 0;
-    abandon_if_dead(nvmlDeviceGetTemperature(card, NVML_TEMPERATURE_GPU, &celsius));
+    const nvmlReturn_t probe = nvmlDeviceGetTemperature(card, NVML_TEMPERATURE_GPU, &celsius);
+    abandon_if_dead(probe);
+    if (probe == NVML_ERROR_UNKNOWN || probe == NVML_ERROR_TIMEOUT) {
+      throw Abandon(Code::kNoDevice, "the GPU does not answer the driver");
+    }
     return Clock::now();
   };
 

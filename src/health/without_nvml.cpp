@@ -2,7 +2,7 @@
 
 namespace gpuvet::health {
 
-std::vector<ListedGpu> list_gpus() { return {}; }
+std::vector<Device> list_gpus() { return {}; }
 
 Occupancy read_occupancy(const std::string& /*uuid*/) { return {}; }
 

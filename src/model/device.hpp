@@ -16,6 +16,8 @@ struct Device {
   DeviceKind kind = DeviceKind::kCuda;
   std::optional<std::string> name;
   std::optional<std::string> uuid;
+  /// The UUID of the card, if this is a MIG instance.
+  std::optional<std::string> card;
   std::optional<std::string> pci;
   /// Such as /dev/nvidia0.
   std::optional<std::string> file;

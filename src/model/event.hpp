@@ -16,7 +16,7 @@ namespace gpuvet {
 /// The GPUs of this machine, as far as they are known. A later one replaces an earlier one.
 struct Discovered {
   std::vector<Device> gpus;
-  /// Why there are none.
+  /// Why there are none, or why their ids may not be CUDA's.
   std::optional<Reason> obstacle;
 };
 

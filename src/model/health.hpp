@@ -44,6 +44,7 @@ struct HealthReading {
   Count pcie_width;
   Count pcie_max_width;
 
+  bool has_ecc_counters() const { return ecc_corrected && ecc_uncorrected; }
   bool operator==(const HealthReading&) const = default;
 };
 

@@ -60,7 +60,8 @@ void from_json(const Json& json, Reason& value) {
   read_member(json, "cuda_status", value.cuda_status);
 }
 
-GPUVET_DEFINE_JSON(Device, id, kind, name, uuid, pci, file, serial, driver, total_bytes, obstacle)
+GPUVET_DEFINE_JSON(Device, id, kind, name, uuid, card, pci, file, serial, driver, total_bytes,
+                   obstacle)
 GPUVET_DEFINE_JSON(FaultCount, detected, total)
 GPUVET_DEFINE_JSON(Proven, static_faults, single_cell_faults, address_faults, assumes_cache_misses)
 GPUVET_DEFINE_JSON(Xid, code, time, count)

@@ -35,7 +35,11 @@ std::string devices_view(std::span<const Device> devices, const std::optional<Re
     if (device.obstacle)
       remarks += label(device) + ": " + printable(device.obstacle->message) + '\n';
   }
-  if (obstacle) remarks += "No GPU was found: " + printable(obstacle->message) + ".\n";
+  if (obstacle) {
+    const bool none = devices.front().kind != DeviceKind::kCuda;
+    remarks += none ? "No GPU was found: " : "These numbers may not be CUDA's: ";
+    remarks += printable(obstacle->message) + ".\n";
+  }
   return table(rows, "<<><<<") + (remarks.empty() ? "" : '\n' + remarks);
 }
 

@@ -98,8 +98,9 @@ std::string verdict_word(Verdict verdict, Style style) {
 
 std::string verdict_line(const Report& report, Style style) {
   const auto concern = first_concern(report);
-  const std::string summary =
+  std::string summary =
       count_text(report.devices.size(), "device") + " in " + time_text(report.time);
+  if (!report.notes.empty()) summary += ", " + printable(report.notes.front());
   return fmt::format("{} {}{}\n", verdict_word(verdict_of(report), style),
                      concern ? reason_text(concern->reason) : summary,
                      report.injected ? " (drill)" : "");

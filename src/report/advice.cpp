@@ -83,6 +83,9 @@ std::optional<std::string> advise(const DeviceReport& report, bool drill) {
   const std::vector<Reason>& concerns = report.reasons.empty() ? report.warnings : report.reasons;
   if (concerns.empty()) return std::nullopt;
   const Code code = concerns.front().code;
+  if (code == Code::kUnsupported && !report.health && report.device.kind == DeviceKind::kHost) {
+    return "Name a GPU: only those have health readings.";
+  }
   std::string action(code == Code::kMiscompare ? advice_for_miscompare(report) : advice_for(code));
   if (drill) action = "This was a drill. For a real fault: " + action;
   if (report.reproduce) action += kBeforeCommand + *report.reproduce;

@@ -16,9 +16,22 @@ void add_once(std::vector<Value>& values, const Value& value) {
   if (std::ranges::find(values, value) == values.end()) values.push_back(value);
 }
 
+/// A card that stops answering has not mended, so what is judged keeps its last known value.
+HealthReading carried_over(HealthReading reading, const HealthReading& earlier) {
+  const auto keep = [&](auto... members) {
+    ((reading.*members = reading.*members ? reading.*members : earlier.*members), ...);
+  };
+  using R = HealthReading;
+  keep(&R::ecc_corrected, &R::ecc_uncorrected, &R::lifetime_ecc_corrected,
+       &R::lifetime_ecc_uncorrected, &R::rows_remapped_uncorrected, &R::remap_pending,
+       &R::remap_failed, &R::retirement_pending, &R::sram_threshold_exceeded, &R::recovery_action);
+  return reading;
+}
+
 void add_reading(std::optional<Health>& health, const HealthReading& reading) {
   if (health) {
-    health->after = reading;
+    health->after = carried_over(reading, health->latest());
+    health->ecc_watched = health->before.has_ecc_counters() && reading.has_ecc_counters();
   } else {
     health = Health{.before = reading};
   }

@@ -67,13 +67,10 @@ void judge_changes(const Health& health, Findings& findings) {
 }
 
 void judge_state(const Health& health, std::vector<Reason>& reasons) {
-  // A card that died in the run has forgotten nothing that it knew before.
-  const auto last_known = [&](auto member) {
-    return health.latest().*member ? health.latest().*member : health.before.*member;
-  };
+  const HealthReading& now = health.latest();
   const auto fail_if = [&](std::optional<bool> HealthReading::* flag, Code code,
                            const char* message) {
-    if (last_known(flag) == true) reasons.push_back({code, message});
+    if (now.*flag == true) reasons.push_back({code, message});
   };
   fail_if(&HealthReading::remap_failed, Code::kRemapFailed, "a bad row could not be remapped");
   fail_if(&HealthReading::sram_threshold_exceeded, Code::kSramThreshold,
@@ -82,7 +79,7 @@ void judge_state(const Health& health, std::vector<Reason>& reasons) {
           "a bad row stays in use until a reset");
   fail_if(&HealthReading::retirement_pending, Code::kRemapPending,
           "a bad page stays in use until a reset");
-  if (const auto action = last_known(&HealthReading::recovery_action); action && action != "none") {
+  if (const auto& action = now.recovery_action; action && action != "none") {
     reasons.push_back({Code::kResetRequired, "the driver asks for a " + *action});
   }
 }
@@ -103,10 +100,6 @@ std::optional<std::string> why_hot(const Health& health) {
   return std::nullopt;
 }
 
-bool has_counters(const HealthReading& reading) {
-  return reading.ecc_corrected && reading.ecc_uncorrected;
-}
-
 }  // namespace
 
 Findings judge_health(const std::optional<Health>& health, std::optional<bool> ecc_enabled) {
@@ -117,9 +110,7 @@ Findings judge_health(const std::optional<Health>& health, std::optional<bool> e
     if (const auto why = why_hot(*health)) findings.warnings.push_back({Code::kHot, *why});
     if (health->before.ecc_enabled) ecc_enabled = health->before.ecc_enabled;
   }
-  const bool counted =
-      health && health->after && has_counters(health->before) && has_counters(*health->after);
-  if (ecc_enabled == true && !counted) {
+  if (ecc_enabled == true && !(health && health->ecc_watched)) {
     findings.warnings.push_back(
         {Code::kNoHealth,
          "ECC is on and its counters could not be read, so a bad cell would not show"});

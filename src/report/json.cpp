@@ -6,7 +6,7 @@ namespace gpuvet {
 
 GPUVET_DEFINE_JSON(ErrorMap, region_bytes, regions, bits)
 GPUVET_DEFINE_JSON(Health, before, after, hottest_gpu_celsius, hottest_memory_celsius,
-                   throttle_reasons, xids)
+                   throttle_reasons, xids, ecc_watched)
 
 void to_json(Json& json, const Diagnosis::Kind& kind) { json = name_of(kind); }
 void from_json(const Json& json, Diagnosis::Kind& kind) {
@@ -32,6 +32,7 @@ GPUVET_JSON_MEMBERS(DeviceReport, report) {
   member("kind", report.device.kind);
   member("name", report.device.name);
   member("uuid", report.device.uuid);
+  member("card", report.device.card);
   member("pci", report.device.pci);
   member("file", report.device.file);
   member("serial", report.device.serial);

@@ -62,6 +62,8 @@ struct Health {
   /// Every one that any reading showed.
   std::vector<std::string> throttle_reasons;
   std::vector<Xid> xids;
+  /// The ECC counters could be read at the start and at the end.
+  bool ecc_watched = false;
 
   const HealthReading& latest() const { return after ? *after : before; }
 };

@@ -20,7 +20,8 @@ constexpr double kDecayedShareOfStart = 0.8;
 
 /// What is missing from a run that gave no reason to stop.
 std::optional<Reason> find_gap(const DeviceReport& report, const Expectation& expectation) {
-  if (expectation.tests.empty() && !report.health) {
+  if (expectation.tests.empty() && !(report.health && (report.health->before.ecc_enabled ||
+                                                       report.health->before.gpu_celsius))) {
     return Reason{Code::kUnsupported, "there are no health readings for this device"};
   }
   for (const std::string& name : expectation.tests) {
@@ -95,6 +96,9 @@ DeviceReport judge(const Evidence& evidence, const Expectation& expectation) {
     return verdict_of(reason.code) == Verdict::kFail;
   });
   report.verdict = verdict_of(report.reasons);
+  if (expectation.drill && report.verdict == Verdict::kPass) {
+    report.notes.emplace_back("these tests cannot see the fault that was planted");
+  }
   report.action = advise(report, expectation.drill);
   return report;
 }

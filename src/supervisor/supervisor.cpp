@@ -19,6 +19,10 @@ constexpr std::chrono::seconds kSuspended{1};
 }  // namespace
 
 void Supervisor::run(std::span<const Assignment> assignments, const std::function<void()>& tick) {
+  if (const auto stop = reason_to_stop()) {
+    for (const Assignment& assignment : assignments) assignment.emit(*stop);
+    return;
+  }
   std::list<Crew> crews;
   for (const Assignment& assignment : assignments) {
     crews.emplace_back(assignment, deadlines_.stall_timeout);

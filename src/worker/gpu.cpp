@@ -28,16 +28,32 @@ struct Opened {
   Share floor;
 };
 
+/// A GPU in exclusive mode, or a full one, refuses a context until its job has left.
+Bytes open_when_admitted(Seconds patience, const Emit& emit) {
+  Bytes total = 0;
+  const auto refusal = [&]() -> std::optional<std::string> {
+    try {
+      cuda::guard([&] { total = cuda::open_device(); });
+      return std::nullopt;
+    } catch (const Abandon& abandon) {
+      if (abandon.reason().code != Code::kBusy || patience <= Seconds{0}) throw;
+      return abandon.what();
+    }
+  };
+  wait_until_free(refusal, patience, emit);
+  return total;
+}
+
 /// Others are counted before we have a context, since ours could not be told from theirs.
 Opened open_when_free(const std::string& uuid, const cuda::Traits& traits, bool drives_display,
                       const ClaimRequest& request, const Emit& emit) {
   const Share floor = coverage_floor(request, drives_display || traits.shares_system_ram);
-  if (!request.needs_idle_gpu()) return {cuda::open_device(), floor};
+  if (!request.needs_idle_gpu()) return {open_when_admitted(request.wait, emit), floor};
 
   const auto start = Clock::now();
   wait_until_free([&] { return why_busy(health::read_occupancy(uuid), floor, kIdleUse); },
                   request.wait, emit);
-  const Bytes total = cuda::open_device();
+  const Bytes total = open_when_admitted(request.wait - (Clock::now() - start), emit);
   // Without NVML, this is the only sign of others.
   const auto by_cuda = [&] {
     const Bytes used = total - std::min(total, free_for_us(traits));

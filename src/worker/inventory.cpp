@@ -6,85 +6,98 @@
 namespace gpuvet {
 namespace {
 
-using health::ListedGpu;
-
 /// Without "GPU-" or "MIG-", which CUDA does not know of.
 std::string digits_of(const std::optional<std::string>& uuid) {
   return uuid ? uuid->substr(4) : "";
 }
 
-struct Visible {
-  std::vector<ListedGpu> gpus;
-  /// Some were named by CUDA's index, and NVML's order need not be the same.
-  bool guessed = false;
-};
-
-/// As CUDA does, it takes indices and the starts of UUIDs, and stops at the first that is neither.
-Visible visible_among(const std::vector<ListedGpu>& all, const std::optional<std::string>& list) {
-  if (!list) return {all};
-  Visible visible;
-  std::istringstream entries(*list);
-  for (std::string entry; std::getline(entries >> std::ws, entry, ',');) {
-    const bool by_uuid = entry.starts_with("GPU-") || entry.starts_with("MIG-");
-    const auto named = std::ranges::find_if(all, [&](const ListedGpu& gpu) {
-      if (!by_uuid) return entry == std::to_string(&gpu - all.data());
-      return gpu.device.uuid.value_or("").starts_with(entry) ||
-             gpu.card.value_or("").starts_with(entry);
-    });
-    if (named == all.end()) break;
-    visible.gpus.push_back(*named);
-    visible.guessed = visible.guessed || !by_uuid;
-  }
-  return visible;
+/// CUDA may give a MIG instance its card's UUID.
+bool is_same(const Device& from_nvml, const Device& from_cuda) {
+  const std::string digits = digits_of(from_cuda.uuid);
+  return digits_of(from_nvml.uuid) == digits || digits_of(from_nvml.card) == digits;
 }
 
-/// CUDA may give a MIG instance its card's UUID.
-auto find_in(const std::vector<ListedGpu>& gpus, const Device& from_cuda) {
-  const std::string digits = digits_of(from_cuda.uuid);
-  return std::ranges::find_if(gpus, [&](const ListedGpu& gpu) {
-    return digits_of(gpu.device.uuid) == digits || digits_of(gpu.card) == digits;
-  });
+/// A GPU that the driver cannot open has no UUID to be found by.
+Device find_by_uuid(const std::vector<Device>& gpus, const std::string& start) {
+  Reason absent{Code::kNoDevice, "CUDA_VISIBLE_DEVICES names " + start + ", which is not there"};
+  for (const Device& gpu : gpus) {
+    if (gpu.uuid.value_or("").starts_with(start) || gpu.card.value_or("").starts_with(start))
+      return gpu;
+    if (!gpu.uuid) absent = gpu.obstacle.value_or(absent);
+  }
+  return {.obstacle = absent};
 }
 
 }  // namespace
 
-bool Inventory::is_obvious() const {
-  return from_nvml.size() == 1 && visible_among(from_nvml, visible).gpus.size() == 1;
+Inventory::Inventory(std::vector<Device> from_nvml, std::optional<std::string> visible)
+    : from_nvml_(std::move(from_nvml)), variable_(std::move(visible)) {
+  if (!variable_) {
+    for (const Device& gpu : from_nvml_) visible_.push_back({gpu});
+    ordered_ = from_nvml_.size() <= 1;
+    return;
+  }
+  // As CUDA does, take indices and the starts of UUIDs, up to the first entry that is neither.
+  std::istringstream entries(*variable_);
+  for (std::string entry; !from_nvml_.empty() && std::getline(entries >> std::ws, entry, ',');) {
+    if (entry.starts_with("GPU-") || entry.starts_with("MIG-")) {
+      visible_.push_back({find_by_uuid(from_nvml_, entry)});
+      continue;
+    }
+    std::size_t index = 0;
+    if (!(std::istringstream(entry) >> index) || index >= from_nvml_.size()) break;
+    visible_.push_back({from_nvml_[index], true});
+    ordered_ = from_nvml_.size() == 1;
+  }
+  if (visible_.size() < from_nvml_.size()) return;
+  for (Entry& entry : visible_) entry.guessed = false;  // In any order, they are all ours.
+}
+
+bool Inventory::needs_cuda(bool numbers_choose) const {
+  const auto doubtful = [&](const Entry& entry) {
+    const Device& gpu = entry.device;
+    const bool unlike = gpu.name != visible_.front().device.name || gpu.card;
+    return entry.guessed || !gpu.uuid || (!ordered_ && (numbers_choose || unlike));
+  };
+  return visible_.empty() || std::ranges::any_of(visible_, doubtful);
 }
 
 Discovered Inventory::merge(const Discovered& from_cuda) const {
-  auto [left_out, guessed] = visible_among(from_nvml, visible);
-  const std::size_t expected = left_out.size();
-
   Discovered merged;
+  std::vector<Entry> left_out = visible_;
   for (const Device& gpu : from_cuda.gpus) {
-    if (const auto listed = find_in(left_out, gpu); listed != left_out.end()) {
+    const auto same = [&](const Device& other) { return is_same(other, gpu); };
+    const auto listed = std::ranges::find_if(left_out, same, &Entry::device);
+    const auto elsewhere = std::ranges::find_if(from_nvml_, same);
+    if (listed != left_out.end()) {
       merged.gpus.push_back(listed->device);
       left_out.erase(listed);
     } else {
-      const auto elsewhere = find_in(from_nvml, gpu);
-      merged.gpus.push_back(elsewhere != from_nvml.end() ? elsewhere->device : gpu);
+      merged.gpus.push_back(elsewhere != from_nvml_.end() ? *elsewhere : gpu);
     }
   }
 
+  merged.obstacle = from_cuda.obstacle;
+  // CUDA does not say which GPU stopped it, so its error condemns none.
+  if (merged.obstacle && !visible_.empty()) merged.obstacle->code = Code::kCudaError;
+
   // A worker of its own may still open a GPU that CUDA did not list. A guess is left untested,
   // since it may be another job's, but its health is read.
-  const bool uncertain = guessed && !is_obvious();
-  for (auto& [gpu, card] : left_out) {
-    if (uncertain && merged.gpus.size() >= expected) break;
-    if (uncertain && !gpu.obstacle) {
-      gpu.obstacle = from_cuda.obstacle.value_or(
+  for (Entry& entry : left_out) {
+    if (merged.gpus.size() >= visible_.size()) break;
+    if (entry.guessed && !entry.device.obstacle) {
+      entry.device.obstacle = merged.obstacle.value_or(
           Reason{Code::kNoDevice, "CUDA_VISIBLE_DEVICES names it, but CUDA does not list it"});
     }
-    merged.gpus.push_back(gpu);
+    merged.gpus.push_back(entry.device);
   }
 
   for (std::size_t index = 0; index < merged.gpus.size(); ++index) {
     merged.gpus[index].id = std::to_string(index);
   }
-  if (merged.gpus.empty()) merged.obstacle = from_cuda.obstacle;
-  if (merged.obstacle && visible) {
-    merged.obstacle->message += "; CUDA_VISIBLE_DEVICES is '" + *visible + "'";
+  if (ordered_ && !merged.gpus.empty()) merged.obstacle.reset();
+  if (merged.obstacle && variable_) {
+    merged.obstacle->message += "; CUDA_VISIBLE_DEVICES is '" + *variable_ + "'";
   }
   return merged;
 }

@@ -5,21 +5,35 @@
 #include <string>
 #include <vector>
 
-#include "health/health.hpp"
+#include "model/event.hpp"
 
 namespace gpuvet {
 
-struct Inventory {
-  std::vector<health::ListedGpu> from_nvml;
-  /// CUDA_VISIBLE_DEVICES, if set.
-  std::optional<std::string> visible;
+class Inventory {
+ public:
+  /// `visible` is CUDA_VISIBLE_DEVICES, if set.
+  Inventory(std::vector<Device> from_nvml, std::optional<std::string> visible);
 
-  /// Whether CUDA could only say that there is one GPU, number 0. Asking it takes a tenth of a
-  /// quick test's time.
-  bool is_obvious() const;
+  /// Whether CUDA must be asked too. That is slow, and hangs or fails if any one GPU is sick.
+  /// Cards of one model get the same numbers from both, but only CUDA's word will do where the
+  /// numbers choose what is tested.
+  bool needs_cuda(bool numbers_choose) const;
 
   /// CUDA's GPUs under CUDA's numbers, then every visible one that CUDA left out.
   Discovered merge(const Discovered& from_cuda) const;
+
+ private:
+  struct Entry {
+    Device device;
+    /// An index named it, and it may be another GPU in CUDA's order.
+    bool guessed = false;
+  };
+
+  std::vector<Device> from_nvml_;
+  std::optional<std::string> variable_;
+  std::vector<Entry> visible_;
+  /// The order of `visible_` can only be CUDA's.
+  bool ordered_ = true;
 };
 
 }  // namespace gpuvet

@@ -4,18 +4,22 @@
 
 #include "engine/engine.hpp"
 #include "engine/self_check.hpp"
+#include "health/health.hpp"
 #include "memory/drilled_memory.hpp"
 #include "worker/gpu.hpp"
 #include "worker/inventory.hpp"
 
 namespace gpuvet {
 
-Job discovery_job() {
-  return [](const Link& link) {
-    Inventory inventory{health::list_gpus()};
-    if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES")) inventory.visible = visible;
-    link.emit(inventory.merge({}));
-    if (!inventory.is_obvious()) link.emit(inventory.merge(ask_cuda()));
+Job discovery_job(bool numbers_choose) {
+  return [numbers_choose](const Link& link) {
+    std::optional<std::string> visible;
+    if (const char* list = std::getenv("CUDA_VISIBLE_DEVICES")) visible = list;
+    const Inventory inventory(health::list_gpus(), visible);
+    if (!inventory.needs_cuda(numbers_choose)) return link.emit(inventory.merge({}));
+    link.emit(
+        inventory.merge({.obstacle = Reason{Code::kCudaError, "CUDA did not list the GPUs"}}));
+    link.emit(inventory.merge(ask_cuda()));
   };
 }
 

@@ -14,7 +14,8 @@ struct Target {
 };
 
 /// Emits `Discovered`: first what NVML knows, in case CUDA never answers, then the whole.
-Job discovery_job();
+/// `numbers_choose` says that GPUs will be picked by their CUDA index.
+Job discovery_job(bool numbers_choose);
 
 /// Reads a GPU's health until it is asked to stop. Empty for a device that has none.
 Job health_job(const Device& device);

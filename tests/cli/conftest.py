@@ -87,14 +87,15 @@ HEALTHY = {"corrected": 0, "uncorrected": 0, "lifetime_corrected": 0, "lifetime_
 def fake_gpu(number=0, **changes):
     """One GPU of a fake machine. Beside the keys below:
 
-    used, processes, leaves_after_ms   others on the GPU
+    used, processes, leaves_after_ms   others on the GPU, of which the first `drawing` also draw
     largest_allocation, memory_khz, ecc, display, integrated
     stuck_at      the offset of a word whose bit 0 stays set
     blind, skips_launches              kernels that report no errors, or too few reads
     fail          {"call": "start" | "cudaSetDevice" | "cudaMalloc" | "cudaHostAlloc" |
                            "synchronize" | "nvml",
-                   "after": calls that succeed first, "with": an error, "hang" or "crash"}
-    before, after, xids                health: see tests/fake/nvml.cpp
+                   "after": calls that succeed first, "until": the last that fails,
+                   "with": an error, "hang" or "crash"}
+    before, after, xids, good_readings health: see tests/fake/nvml.cpp
     mig           its instances, each like a GPU
     unlisted      CUDA opens it by UUID only
     nvml_status   NVML's error on opening it; CUDA does not see it

@@ -59,9 +59,28 @@ def test_a_gpu_that_stops_cuda_does_not_fail_its_neighbour():
     assert outcome(program) == ([], [("serial0", ["cuda_error"]), ("serial1", [])])
 
 
-def test_a_gpu_that_hangs_discovery_does_not_keep_its_neighbour_from_being_tested():
+def test_a_gpu_that_hangs_cuda_does_not_keep_its_neighbour_from_being_tested():
+    program = machine(fake_gpu(0, name="Other", fail={"call": "start", "with": "hang"}), fake_gpu(1))
+    assert outcome(program, "--stall-timeout", "1") == ([], [("serial0", ["hung"]), ("serial1", [])])
+
+
+def test_cards_of_one_model_are_found_without_starting_cuda_on_a_sick_one():
     program = machine(fake_gpu(0, fail={"call": "start", "with": "hang"}), fake_gpu(1))
-    assert outcome(program, "--stall-timeout", "1") == (["hung"], [("serial0", ["hung"]), ("serial1", [])])
+    assert outcome(program, "--device", "/dev/nvidia1", "--timeout", "20") == ([], [("serial1", [])])
+    assert program.report("health", "--timeout", "20", env={"CUDA_VISIBLE_DEVICES": "0,1"})["verdict"] == "pass"
+
+
+def test_an_index_means_nothing_if_cuda_cannot_number_the_gpus():
+    program = machine(fake_gpu(0), fake_gpu(1, fail={"call": "start", "with": 214}), cuda_reversed=True)
+    assert outcome(program, "--device", "0") == ([], [("serial0", ["cuda_error"])])
+
+
+@pytest.mark.parametrize("others, code", [([fake_gpu(1, nvml_status=15)], "reset_required"), ([], "no_device")])
+def test_a_gpu_that_is_visible_by_uuid_cannot_vanish(others, code):
+    visible = {"CUDA_VISIBLE_DEVICES": f"{fake_gpu(0)['uuid']},{UUID_1}"}
+    program = machine(fake_gpu(0), *others)
+    assert outcome(program, env=visible) == ([], [("serial0", []), (None, [code])])
+    assert outcome(program, "--device", "/dev/nvidia0", "--expect-gpus", "2", env=visible)[0] == ["no_device"]
 
 
 def test_a_gpu_that_may_be_another_jobs_is_not_touched():
@@ -94,7 +113,7 @@ def test_an_old_driver_is_unsupported_and_auto_does_not_hide_it():
     ("synchronize", 214, "ecc_uncorrected"), ("synchronize", 700, "cuda_error"),
 ])
 def test_a_cuda_error_gets_its_reason(call, error, code):
-    assert reasons(fake_gpu(fail={"call": call, "with": error})) == [code]
+    assert reasons(fake_gpu(fail={"call": call, "with": error}), "--wait", "0") == [code]
 
 
 def test_a_failed_allocation_is_no_pass():
@@ -121,6 +140,16 @@ def test_an_explicit_size_tests_beside_a_job():
     gpu = fake_gpu(processes=1, used=31 * MIB)
     assert machine(gpu).report(*QUICKEST, "--memory", "50%")["devices"][0]["tested_bytes"] in range(7 * MIB, 8 * MIB + 1)
     assert reasons(gpu, "--memory", "4MiB") == []
+
+
+def test_a_desktop_is_no_job_but_a_headless_renderer_is():
+    assert reasons(fake_gpu(display=True, processes=2, drawing=3)) == []
+    assert reasons(fake_gpu(display=True, processes=2, drawing=1), "--wait", "0") == ["busy"]
+    assert reasons(fake_gpu(processes=1, drawing=1), "--wait", "0") == ["busy"]
+
+
+def test_a_gpu_in_exclusive_mode_is_waited_for():
+    assert reasons(fake_gpu(fail={"call": "cudaSetDevice", "with": 46, "until": 3}), "--memory", "1MiB") == []
 
 
 def test_a_display_lowers_the_floor():

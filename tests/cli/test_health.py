@@ -83,13 +83,19 @@ def test_the_worst_cards_fail_even_when_their_worker_gets_nowhere(failure, code)
     assert judged(gpu, "--stall-timeout", "1")[0] == ["remap_failed", code]
 
 
+def test_what_was_seen_is_not_forgotten_when_the_card_stops_answering():
+    gpu = fake_gpu(after={"uncorrected": 1}, good_readings=2)
+    assert judged(gpu, "--duration", "2") == (["ecc_uncorrected"], ["no_health"])
+    assert judged(fake_gpu(after={"mute": 1}), command=("health",))[0] == ["no_device"]
+
+
 def test_a_hung_nvml_is_no_pass():
     assert judged(fake_gpu(fail={"call": "nvml", "after": 1, "with": "hang"}), "--stall-timeout", "1")[0] == ["hung"]
 
 
 def test_health_is_matched_by_uuid_not_by_index():
     sick = fake_gpu(0, before=HEALTHY | {"remap_failed": 1})
-    report = machine(sick, fake_gpu(1), cuda_reversed=True).report(*QUICKEST)
+    report = machine(sick, fake_gpu(1, name="Faster GPU"), cuda_reversed=True).report(*QUICKEST)
     assert [(d["id"], d["serial"], d["verdict"]) for d in report["devices"]] == [
         ("0", "serial1", "pass"), ("1", "serial0", "fail")]
 

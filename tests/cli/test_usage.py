@@ -96,7 +96,7 @@ def test_with_no_gpu_only_auto_passes():
 
     report = gpuvet.report("test", "--device", "auto", "--memory", "1MiB", env=hidden)
     assert report["verdict"] == "pass" and report["devices"][0]["kind"] == "host"
-    assert "in place of a GPU" in report["notes"][0]
+    assert "in place of a GPU" in gpuvet.run("test", "--device", "auto", "--memory", "1MiB", "--quiet", env=hidden).out
 
 
 @pytest.mark.parametrize("regions, memory", [(1, "1000TiB"), (1, "80%"), (3, "30%")])

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <deque>
 #include <optional>
+#include <utility>
 
 #include "fake/scenario.hpp"
 
@@ -22,6 +23,7 @@ int readings = 0;
 std::vector<std::uint64_t> xids;
 
 std::optional<std::uint64_t> health(nvmlDevice_t gpu, const char* key) {
+  if (readings > gpu->spec.number("good_readings", readings)) return std::nullopt;
   const Spec after = gpu->spec["after"];
   const Spec source = readings > 1 && after.has(key) ? after : gpu->spec["before"];
   if (!source.has(key)) return std::nullopt;
@@ -38,6 +40,12 @@ nvmlReturn_t give(std::optional<std::uint64_t> value, Value* out) {
 nvmlReturn_t give(const std::string& text, char* out, unsigned size) {
   if (text.empty()) return NVML_ERROR_NOT_SUPPORTED;
   std::strncpy(out, text.c_str(), size - 1);
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t give_processes(unsigned number, unsigned* count, nvmlProcessInfo_t* out) {
+  if (std::exchange(*count, number) < number) return NVML_ERROR_INSUFFICIENT_SIZE;
+  for (unsigned i = 0; i < number; ++i) out[i].pid = 100 + i;
   return NVML_SUCCESS;
 }
 
@@ -128,9 +136,13 @@ nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t gpu, nvmlMemory_v2_t* out) 
   return give(gpu->spec.number("total") + out->reserved, &out->total);
 }
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t gpu, unsigned* count,
-                                                     nvmlProcessInfo_t*) {
-  give(fake::is_occupied(gpu->spec) ? gpu->spec.number("processes") : 0, count);
-  return *count > 0 ? NVML_ERROR_INSUFFICIENT_SIZE : NVML_SUCCESS;
+                                                     nvmlProcessInfo_t* out) {
+  return give_processes(fake::is_occupied(gpu->spec) ? gpu->spec.number("processes") : 0, count,
+                        out);
+}
+nvmlReturn_t nvmlDeviceGetGraphicsRunningProcesses_v3(nvmlDevice_t gpu, unsigned* count,
+                                                      nvmlProcessInfo_t* out) {
+  return give_processes(gpu->spec.number("drawing"), count, out);
 }
 
 nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t gpu, nvmlEnableState_t* out, nvmlEnableState_t*) {
@@ -164,6 +176,7 @@ nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t gpu, int, nvmlFieldValue_t* f
   return NVML_SUCCESS;
 }
 nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t gpu, nvmlTemperatureSensors_t, unsigned* out) {
+  if (health(gpu, "mute")) return NVML_ERROR_UNKNOWN;
   return health(gpu, "lost") ? NVML_ERROR_GPU_IS_LOST : give(health(gpu, "celsius"), out);
 }
 nvmlReturn_t nvmlDeviceGetTemperatureThreshold(nvmlDevice_t gpu, nvmlTemperatureThresholds_t,

@@ -62,6 +62,7 @@ int outcome(Spec owner, const char* call) {
   static std::map<std::string, std::uint64_t> calls;
   const Spec failure = owner["fail"];
   if (failure.text("call") != call || calls[call]++ < failure.number("after")) return 0;
+  if (calls[call] > failure.number("until", calls[call])) return 0;
   if (failure.text("with") == "crash") std::raise(SIGKILL);
   while (failure.text("with") == "hang") pause();
   return static_cast<int>(failure.number("with"));

@@ -40,6 +40,7 @@ void Referee::settle(DeviceReport& report) const {
 }
 
 void Referee::stop_for(const Device& device) {
+  if (repeat_.passes && !repeat_.fail_fast) return;  // The others will finish by themselves.
   if (!stop_) stop_ = {Code::kInterrupted, "stopped because of " + label(device)};
 }
 

@@ -11,7 +11,7 @@ namespace gpuvet {
 inline constexpr int kClassicUsageExit = 25;
 inline constexpr int kClassicFailureExit = 255;
 
-/// Decides when a run must end early, and what its end means. A run may be endless, so trouble on
+/// Decides when a run must end early, and what its end means. In an endless run, trouble on
 /// one device has to stop the others, or its caller would never hear of it.
 class Referee {
  public:

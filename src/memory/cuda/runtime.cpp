@@ -38,6 +38,10 @@ Reason reason_for(const Error& error) {
     case cudaErrorCallRequiresNewerDriver:
     case cudaErrorCompatNotSupportedOnDevice:
       return because(Code::kUnsupported, "the card or its driver is too old for this gpuvet");
+    case cudaErrorSystemNotReady:
+      return because(Code::kCudaError, "the system is not ready: start NVIDIA's fabric manager");
+    case cudaErrorSystemDriverMismatch:
+      return because(Code::kCudaError, "the driver's kernel module and library differ: reboot");
     case cudaErrorDevicesUnavailable:
       return because(Code::kBusy, "another process has the GPU to itself");
     case cudaErrorMemoryAllocation:
