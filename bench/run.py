@@ -15,6 +15,7 @@ SECTIONS = [
     "march",
     "coverage",
     "process",
+    "onchip",
     "peer",
     "drop_in",
     "host",

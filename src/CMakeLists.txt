@@ -61,10 +61,11 @@ add_library(gpuvet_hardware INTERFACE)
 if(GPUVET_HAS_CUDA)
   set(features "CUDA ${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}")
   gpuvet_add_library(memory/cuda USES gpuvet_memory gpuvet::check CUDA::toolkit)
+  gpuvet_add_library(onchip USES gpuvet_memory_cuda)
   target_sources(gpuvet_worker PRIVATE worker/gpu.cpp)
-  target_link_libraries(gpuvet_worker PUBLIC gpuvet_memory_cuda)
+  target_link_libraries(gpuvet_worker PUBLIC gpuvet_onchip)
 
-  add_library(gpuvet_kernels STATIC memory/cuda/kernels.cu memory/cuda/sweep.cu)
+  add_library(gpuvet_kernels STATIC memory/cuda/kernels.cu memory/cuda/sweep.cu onchip/kernels.cu)
   # Patterns and selections are plain constexpr C++, which nvcc runs on the device only if told.
   target_compile_options(gpuvet_kernels PRIVATE
                          --expt-relaxed-constexpr --threads=0 -Xfatbin=-compress-all)

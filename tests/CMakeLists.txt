@@ -20,6 +20,7 @@ endfunction()
 
 if(GPUVET_HAS_CUDA)
   add_subdirectory(check)
+  add_subdirectory(onchip)
 endif()
 if(GPUVET_HAS_NVML)
   add_subdirectory(fake)

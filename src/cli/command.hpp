@@ -55,6 +55,8 @@ struct Command {
 Command test_command();
 Command list_command();
 Command health_command();
+Command scrub_command();
+Command audit_command();
 Command report_command();
 Command coverage_command();
 

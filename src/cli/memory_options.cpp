@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <random>
 
 #include "cli/values.hpp"
@@ -44,17 +45,18 @@ Flags claim_flags(ClaimRequest& request) {
 }
 
 Flag inject_flag(std::optional<Fault>& fault) {
-  return value_flag("--inject", "FAULT",
-                    "a drill on the first device: stuck0@POS[:BIT], stuck1@POS[:BIT], "
-                    "flip@POS[:BIT], alias@POS, lane@N, hang or crash",
-                    fault, [&fault](std::string_view text) {
-                      if (fault) throw UsageError("a run takes one fault");
-                      return parse_fault(text);
-                    });
+  return value_flag(
+      "--inject", "FAULT",
+      "a drill on the first device: stuck0@POS[:BIT], stuck1@POS[:BIT], "
+      "flip@POS[:BIT], alias@POS, lane@N, hang or crash; on the chip, as in registers:flip@50%",
+      fault, [&fault](std::string_view text) {
+        if (fault) throw UsageError("a run takes one fault");
+        return parse_fault(text);
+      });
 }
 
 void check_drill(const std::optional<Fault>& fault, const ClaimRequest& request) {
-  if (!fault || !request.memory) return;
+  if (!fault || fault->area || !request.memory) return;
   const auto* offset = std::get_if<Bytes>(&fault->position);
   const auto* size = std::get_if<Bytes>(&*request.memory);
   if (offset != nullptr && size != nullptr && *offset >= round_down(*size, kSectorBytes)) {
@@ -63,12 +65,21 @@ void check_drill(const std::optional<Fault>& fault, const ClaimRequest& request)
   }
 }
 
+void check_drill(const std::optional<Fault>& fault, const Device& device,
+                 const std::vector<std::string>& tests) {
+  if (!fault || !fault->area || std::ranges::count(tests, name_of(*fault->area)) > 0) return;
+  throw UsageError(fmt::format("--inject: this run does not visit {} on {}", name_of(*fault->area),
+                               label(device)));
+}
+
 std::string arguments_for(const ClaimRequest& request, const std::optional<Fault>& fault) {
   std::string text;
   if (request.memory) text += " --memory " + amount_text(*request.memory);
   if (request.min_coverage) text += " --min-coverage " + amount_text(*request.min_coverage);
   if (request.mapped) text += " --mapped-memory";
-  if (fault) text += " --inject " + fault_text(*fault);
+  if (fault)
+    text += " --inject " + (fault->area ? fmt::format("{}:", name_of(*fault->area)) : "") +
+            fault_text(*fault);
   return text;
 }
 

@@ -32,6 +32,19 @@ std::vector<const TestInfo*> TestChoice::resolve() const {
   return chosen;
 }
 
+std::vector<const TestInfo*> TestChoice::resolve(DeviceKind kind) const {
+  std::vector<const TestInfo*> chosen = resolve();
+  if (kind == DeviceKind::kCuda) return chosen;
+  std::erase_if(chosen, [&](const TestInfo* test) {
+    if (test->area && tests) {
+      throw UsageError("--tests: " + std::string(test->name) + " needs a GPU, and host is none");
+    }
+    return test->area.has_value();
+  });
+  if (chosen.empty()) throw UsageError("--skip: it leaves nothing to run on host");
+  return chosen;
+}
+
 Flags test_choice_flags(TestChoice& choice) {
   return {
       value_flag("--suite", "NAME", "quick, standard or full [quick]", choice.suite,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "model/device.hpp"
 #include "plan/catalogue.hpp"
 
 namespace gpuvet {
@@ -14,6 +15,8 @@ struct TestChoice {
 
   /// In the order in which they run. Throws `UsageError` if there are none.
   std::vector<const TestInfo*> resolve() const;
+  /// Those of them that such a device has. Throws `UsageError` if it lacks one that was named.
+  std::vector<const TestInfo*> resolve(DeviceKind kind) const;
 };
 
 Flags test_choice_flags(TestChoice& choice);

@@ -64,6 +64,18 @@ std::optional<double> bytes_in(std::string_view unit) {
   return std::pow(1024.0, power + 1);
 }
 
+/// AREA:FAULT, whose colon is at `colon`.
+Fault parse_fault_on_chip(std::string_view text, std::size_t colon) {
+  const std::vector<std::string> areas(kAreaNames.begin(), kAreaNames.end());
+  const std::size_t area = parse_name(text.substr(0, colon), areas, "memory on the chip");
+  Fault fault = parse_fault(text.substr(colon + 1));
+  if (fault.area || fault.kind > Fault::Kind::kFlip) {
+    refuse(text, "cannot be planted: the chip takes stuck0, stuck1 and flip");
+  }
+  fault.area = static_cast<Area>(area);
+  return fault;
+}
+
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
@@ -192,6 +204,9 @@ Seconds parse_deadline(std::string_view text) {
 
 Fault parse_fault(std::string_view text) {
   using enum Fault::Kind;
+  if (const std::size_t end = text.find(':'); end < text.find('@')) {
+    return parse_fault_on_chip(text, end);
+  }
   const std::vector<std::string> kinds(kFaultNames.begin(), kFaultNames.end());
   const std::size_t at = text.find('@');
   const std::size_t kind = parse_name(text.substr(0, at), kinds, "fault");

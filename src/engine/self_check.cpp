@@ -8,17 +8,20 @@
 
 namespace gpuvet {
 
-bool take_planted(Tally& tally, const Sample& planted, unsigned shift) {
+bool take_planted(Tally& tally, const Sample& planted, unsigned shift, std::uint64_t readers) {
   const auto sample = std::ranges::find(tally.samples, planted.offset, &Sample::offset);
   // Among more errors than samples it may have got none, and the memory fails in any case.
   if (sample == tally.samples.end()) return tally.errors > tally.samples.size();
   if (sample->actual != planted.actual) return true;  // Wrong in a way that we did not cause.
 
-  tally.samples.erase(sample);
-  --tally.errors;
-  --tally.regions[planted.offset >> shift];
-  --tally.bits[first_bit_in_sector(planted.offset) +
-               static_cast<unsigned>(std::countr_zero(planted.wrong_bits()))];
+  std::erase_if(tally.samples, [&](const Sample& other) {
+    return other.offset == planted.offset && other.actual == planted.actual;
+  });
+  const auto take = [&](std::uint64_t& count) { count -= std::min(count, readers); };
+  take(tally.errors);
+  take(tally.regions[planted.offset >> shift]);
+  take(tally.bits[first_bit_in_sector(planted.offset) +
+                  static_cast<unsigned>(std::countr_zero(planted.wrong_bits()))]);
   return true;
 }
 

@@ -12,9 +12,9 @@
 namespace gpuvet {
 namespace {
 
-Bytes word_at(const Amount& position, Bytes size) {
-  const Bytes offset = round_down(bytes_of(position, size), kWordBytes);
-  return std::holds_alternative<Share>(position) ? std::min(offset, size - kWordBytes) : offset;
+[[noreturn]] void refuse_place(Bytes size) {
+  throw Abandon(Code::kLowCoverage, "the place that --inject names is outside the " +
+                                        size_text(size) + " to be tested");
 }
 
 /// The sector whose offset differs in the highest bit that fits.
@@ -26,12 +26,16 @@ Bytes partner_of(Bytes sector, Bytes size) {
 
 }  // namespace
 
+Bytes drilled_word(const Amount& position, Bytes size) {
+  Bytes offset = round_down(bytes_of(position, size), kWordBytes);
+  if (std::holds_alternative<Share>(position)) offset = std::min(offset, size - kWordBytes);
+  if (offset >= size) refuse_place(size);
+  return offset;
+}
+
 DrilledMemory::DrilledMemory(Memory& memory, const Fault& fault)
-    : memory_(memory), fault_(fault), offset_(word_at(fault.position, memory.size())) {
-  if (offset_ >= size() || (fault.kind == Fault::Kind::kAlias && size() == kSectorBytes)) {
-    throw Abandon(Code::kLowCoverage, "the place that --inject names is outside the " +
-                                          size_text(size()) + " to be tested");
-  }
+    : memory_(memory), fault_(fault), offset_(drilled_word(fault.position, memory.size())) {
+  if (fault.kind == Fault::Kind::kAlias && size() == kSectorBytes) refuse_place(size());
 }
 
 Tally DrilledMemory::sweep(const Sweep& sweep, const Heartbeat& heartbeat) {

@@ -23,6 +23,12 @@ struct Poke {
   constexpr Word apply(Word word) const { return (word & keep) ^ toggle; }
 };
 
+/// How much was looked at, and how much of it held a marker.
+struct Census {
+  Bytes searched_bytes = 0;
+  Bytes matched_bytes = 0;
+};
+
 /// Memory under test: offsets from 0 to `size()`, a multiple of the sector.
 ///
 /// Each call returns when its writes have landed, and leaves nothing in a cache that the next one
@@ -40,6 +46,9 @@ class Memory {
   /// Drills and the self-check reach behind the tests' back with these.
   virtual Word peek(Bytes offset) = 0;
   virtual void poke(const Poke& poke) = 0;
+
+  /// Counts the aligned 64-bit words that equal `marker`. Nothing else of what it reads is kept.
+  virtual Census count(std::uint64_t marker, const Heartbeat& heartbeat);
 
   /// Gives the device work that never ends, and waits for it: the `hang` drill.
   virtual void hang();

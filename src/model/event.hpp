@@ -5,8 +5,10 @@
 #include <variant>
 #include <vector>
 
+#include "model/area.hpp"
 #include "model/device.hpp"
 #include "model/health.hpp"
+#include "model/hygiene.hpp"
 #include "model/suspect.hpp"
 #include "model/tally.hpp"
 #include "model/workload.hpp"
@@ -83,8 +85,9 @@ struct Note {
 /// A sign of life, and nothing else.
 struct Alive {};
 
-using Event = std::variant<Discovered, Claimed, PassPlanned, TestStarted, Progress, TestFinished,
-                           SuspectsUpdated, HealthReading, Xid, Reason, Note, Alive>;
+using Event =
+    std::variant<Discovered, Claimed, PassPlanned, TestStarted, Progress, TestFinished,
+                 SuspectsUpdated, HealthReading, Xid, Reason, Note, Alive, Reach, Scrubbed, Traces>;
 
 using Emit = std::function<void(const Event&)>;
 

@@ -64,6 +64,10 @@ GPUVET_DEFINE_JSON(Device, id, kind, name, uuid, card, pci, file, serial, driver
                    obstacle)
 GPUVET_DEFINE_JSON(FaultCount, detected, total)
 GPUVET_DEFINE_JSON(Proven, static_faults, single_cell_faults, address_faults, assumes_cache_misses)
+GPUVET_DEFINE_JSON(Reach, covered_bytes, total_bytes, sms_visited, sms_total)
+GPUVET_DEFINE_JSON(Scrubbed, overwritten_bytes, verified_bytes, unreachable_bytes)
+GPUVET_DEFINE_JSON(Traces, memory, planted_bytes, control_bytes, next_kernel_bytes,
+                   next_process_bytes)
 GPUVET_DEFINE_JSON(Xid, code, time, count)
 GPUVET_DEFINE_JSON(HealthReading, ecc_enabled, ecc_corrected, ecc_uncorrected,
                    lifetime_ecc_corrected, lifetime_ecc_uncorrected, rows_remapped_corrected,

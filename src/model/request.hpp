@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/area.hpp"
 #include "model/units.hpp"
 
 namespace gpuvet {
@@ -35,6 +36,8 @@ struct Fault {
   Amount position;
   /// Of the word or, for a lane, of the sector.
   unsigned bit = 0;
+  /// Where it is, if not in the claimed memory.
+  std::optional<Area> area;
 
   bool operator==(const Fault&) const = default;
 };

@@ -113,6 +113,10 @@ constexpr std::array kSuites{
     SuiteInfo{kFull, "full", "everything, with retention and a long stress: minutes", 1000, 1min},
 };
 
+constexpr TestInfo on_chip(Area area, std::string_view summary) {
+  return {name_of(area), {}, kQuick, summary, nullptr, false, area};
+}
+
 constexpr std::array kTests{
     TestInfo{"address-bits", 0, kQuick, "distinct values at power-of-two offsets", address_bits},
     TestInfo{"own-address", 1, kQuick, "each 64-bit word holds its offset", own_address},
@@ -134,6 +138,10 @@ constexpr std::array kTests{
     TestInfo{"single-cell", {}, kQuick, "all 12 static faults of one cell", single_cell},
     TestInfo{"march-c", {}, kFull, "March C- in coded rounds: 56 of 84 static faults", march_c},
     TestInfo{"march-ss", {}, kStandard, "March SS in coded rounds: all 84 static faults", march_ss},
+    on_chip(Area::kShared, "each SM's shared memory (GPUs only)"),
+    on_chip(Area::kRegisters, "each SM's register file (GPUs only)"),
+    on_chip(Area::kConstant, "the constant bank, through each SM's cache (GPUs only)"),
+    on_chip(Area::kL2, "data that never leaves L2 (GPUs only)"),
 };
 
 }  // namespace

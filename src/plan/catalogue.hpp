@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/area.hpp"
 #include "plan/step.hpp"
 
 namespace gpuvet {
@@ -37,9 +38,12 @@ struct TestInfo {
   /// The smallest suite that holds it.
   Suite suite;
   std::string_view summary;
+  /// Null for a test on the chip.
   Steps (*plan)(const PlanInput&);
   /// False if a wrong word may have been copied from the place that is at fault.
   bool locates_errors = true;
+  /// What it tests in place of the claimed memory. Only a GPU has these.
+  std::optional<Area> area;
 };
 
 /// A plan grows with its iterations; this many take 200 MiB.

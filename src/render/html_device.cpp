@@ -5,6 +5,7 @@
 #include "model/text.hpp"
 #include "render/html_errors.hpp"
 #include "render/html_parts.hpp"
+#include "render/terminal_chip.hpp"
 #include "render/terminal_health.hpp"
 
 namespace gpuvet {
@@ -20,6 +21,7 @@ Html findings(const DeviceReport& report) {
     rows += fact("Diagnosis",
                  markup("<code>{}</code> {}", {name_of(diagnosis->kind), diagnosis->message}));
   }
+  if (report.scrub) rows += fact("Scrubbed", scrub_text(report));
   for (const std::string& note : report.notes) rows += fact("Note", note);
   if (report.action) rows += fact("What to do", without_command(*report.action));
   return rows;
@@ -72,7 +74,8 @@ Html test_table(const DeviceReport& report) {
   Html rows;
   for (const TestResult& test : report.tests) {
     const double rate = test.bytes_per_second();
-    const Html bar = full > 0 ? meter(rate / full) + (peak ? percent_text(rate, full) : "") : "";
+    const Html bar =
+        full > 0 && !test.reach ? meter(rate / full) + (peak ? percent_text(rate, full) : "") : "";
     rows += markup(
         R"(<tr><td>{}<td>{}<td class="n">{}<td class="n">{}<td class="n">{}<td class="bar">{}<td class="n">{})"
         "\n",
@@ -82,6 +85,21 @@ Html test_table(const DeviceReport& report) {
   return markup(
       R"(<table class="tests"><thead><tr><th>Test<th>Result<th class="n">Passes<th class="n">Time<th class="n">Bandwidth<th>{}<th class="n">Errors<tbody>{}</table>)",
       {peak ? "Of the peak, " + rate_text(*peak) : "", rows});
+}
+
+/// A name and its figures in each row, under a row of titles.
+Html figure_table(const std::vector<Row>& rows) {
+  if (rows.size() == 1) return {};
+  Html lines;
+  for (const Row& row : rows) {
+    const bool titles = lines.empty();
+    lines += titles ? markup("<tr><th>{}", {row.front()}) : markup("<tr><td>{}", {row.front()});
+    for (const std::string& cell : std::span(row).subspan(1)) {
+      lines +=
+          titles ? markup(R"(<th class="n">{})", {cell}) : markup(R"(<td class="n">{})", {cell});
+    }
+  }
+  return markup("<table>{}</table>\n", {lines});
 }
 
 /// What a vendor asks for in a warranty claim.
@@ -104,6 +122,8 @@ Html device_card(const DeviceReport& report, const std::string& anchor, const st
   const Html body = facts(findings(report) + more_findings) + key_figures(report) +
                     part("Where the errors were", errors_html(report)) +
                     part("Tests", test_table(report)) +
+                    part("What was reached", figure_table(reach_rows(report))) +
+                    part("What the audit found", figure_table(audit_rows(report, {}))) +
                     part("What was proven", report.proven ? proof(*report.proven) : "") +
                     part("Identity and health", identity(report));
   return markup(R"(<article id="{}"><h3>{}<span>{}</span>{}</h3>)"

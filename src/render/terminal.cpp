@@ -6,6 +6,7 @@
 
 #include "model/text.hpp"
 #include "render/table.hpp"
+#include "render/terminal_chip.hpp"
 #include "render/terminal_errors.hpp"
 #include "render/terminal_health.hpp"
 #include "report/advice.hpp"
@@ -31,7 +32,7 @@ std::string test_table(const DeviceReport& report, Style style) {
     const double rate = test.bytes_per_second();
     rows.push_back({printable(test.name), style.tinted(test.verdict, name_of(test.verdict)),
                     time_text(test.time), fmt::format("{:.{}f}", rate / 1e9, rate < 1e11 ? 1 : 0),
-                    peak ? fmt::format("{:.0f}%", 100 * rate / *peak) : "",
+                    peak && !test.reach ? fmt::format("{:.0f}%", 100 * rate / *peak) : "",
                     grouped(test.tally.errors)});
   }
   return table(rows, "<<>>>>", "  ");
@@ -52,10 +53,15 @@ std::string tested_text(const DeviceReport& report) {
 std::string device_view(const DeviceReport& report, Style style) {
   std::string text = heading(report, style);
   if (!report.tests.empty()) text += '\n' + test_table(report, style) + '\n';
+  text += chip_view(report, style);
   if (report.diagnosis) text += errors_view(report, style);
 
   std::vector<Row> facts;
-  if (report.tested_bytes) facts.push_back({"Tested", tested_text(report)});
+  if (report.scrub) {
+    facts.push_back({"Scrubbed", scrub_text(report)});
+  } else if (report.tested_bytes) {
+    facts.push_back({"Tested", tested_text(report)});
+  }
   if (report.proven) facts.push_back({"Proven", "to find " + proven_text(*report.proven)});
   if (report.health) add_health_rows(report.device, *report.health, facts);
   for (const std::string& note : report.notes) facts.push_back({"Note", printable(note)});

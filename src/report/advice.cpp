@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "report/onchip_diagnosis.hpp"
+
 namespace gpuvet {
 namespace {
 
@@ -25,6 +27,25 @@ std::string_view advice_for_miscompare(const DeviceReport& report) {
     case Diagnosis::Kind::kUnknown: return advice_for(Code::kMiscompare);
     default: return "Take it out of service and replace the hardware; attach this report.";
   }
+}
+
+bool missed_an_sm(const TestResult& test) {
+  return test.reach && test.reach->sms_visited < test.reach->sms_total;
+}
+
+std::string advice_on(Code code, const DeviceReport& report) {
+  if (code == Code::kLowCoverage && std::ranges::any_of(report.tests, missed_an_sm)) {
+    return "Run it again when no other process has kernels on the GPU.";
+  }
+  if (code == Code::kUnsupported && !report.health && report.device.kind == DeviceKind::kHost) {
+    return "Name a GPU: only those have health readings.";
+  }
+  if (code != Code::kMiscompare) return std::string(advice_for(code));
+  const TestResult* on_chip = failed_on_chip(report);
+  if (on_chip == nullptr || report.error_map) return std::string(advice_for_miscompare(report));
+  return "Suspect " + place_on_chip(*on_chip) +
+         ": undo any core overclock or undervolt, check the cooling, reset the GPU and retest; "
+         "replace the card if it fails again.";
 }
 
 }  // namespace
@@ -82,11 +103,7 @@ std::string_view advice_for(Code code) {
 std::optional<std::string> advise(const DeviceReport& report, bool drill) {
   const std::vector<Reason>& concerns = report.reasons.empty() ? report.warnings : report.reasons;
   if (concerns.empty()) return std::nullopt;
-  const Code code = concerns.front().code;
-  if (code == Code::kUnsupported && !report.health && report.device.kind == DeviceKind::kHost) {
-    return "Name a GPU: only those have health readings.";
-  }
-  std::string action(code == Code::kMiscompare ? advice_for_miscompare(report) : advice_for(code));
+  std::string action = advice_on(concerns.front().code, report);
   if (drill) action = "This was a drill. For a real fault: " + action;
   if (report.reproduce) action += kBeforeCommand + *report.reproduce;
   return action;

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "model/text.hpp"
+#include "report/onchip_diagnosis.hpp"
 
 namespace gpuvet {
 namespace {
@@ -120,6 +121,18 @@ std::optional<Diagnosis> as_region(const Clues& clues) {
                                Bytes{*regions.begin()} << shift, end)};
 }
 
+Diagnosis explain(const Clues& clues) {
+  if (clues.total.errors == 0) {
+    return {kUnknown, "no test that shows where a fault lies has seen the errors"};
+  }
+  for (const auto rule : {as_address, as_transient, as_cell, as_lane, as_region}) {
+    if (const auto diagnosis = rule(clues)) return *diagnosis;
+  }
+  return {kUnknown, clues.many_words()
+                        ? "the errors keep to no bit and no part of the memory"
+                        : "too few reads followed to tell a bad cell from a transient"};
+}
+
 }  // namespace
 
 std::optional<Reason> find_miscompare(std::span<const TestResult> tests) {
@@ -140,15 +153,12 @@ std::optional<Reason> find_miscompare(std::span<const TestResult> tests) {
 
 Diagnosis diagnose(const DeviceReport& report, std::span<const Suspect> suspects) {
   const Clues clues = gather(report, suspects);
-  if (clues.total.errors == 0) {
-    return {kUnknown, "no test that shows where a fault lies has seen the errors"};
-  }
-  for (const auto rule : {as_address, as_transient, as_cell, as_lane, as_region}) {
-    if (const auto diagnosis = rule(clues)) return *diagnosis;
-  }
-  return {kUnknown, clues.many_words()
-                        ? "the errors keep to no bit and no part of the memory"
-                        : "too few reads followed to tell a bad cell from a transient"};
+  const TestResult* on_chip = failed_on_chip(report);
+  // Constant memory and L2 are filled from DRAM, so a fault that shows there too comes first.
+  if (on_chip != nullptr && clues.total.errors == 0) return diagnose_on_chip(*on_chip);
+  Diagnosis diagnosis = explain(clues);
+  if (on_chip != nullptr) diagnosis.message += "; " + place_on_chip(*on_chip) + " failed too";
+  return diagnosis;
 }
 
 std::optional<ErrorMap> map_errors(const DeviceReport& report) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/names.hpp"
 #include "model/overloaded.hpp"
 
 namespace gpuvet {
@@ -49,6 +50,26 @@ void add_xid(std::optional<Health>& health, const Xid& xid) {
   earlier->count += xid.count;
 }
 
+/// An audit's tests go through several areas, so none has the reach of one.
+void add_reach(TestResult& test, const Reach& reach) {
+  if (!enumerator_named<Area>(kAreaNames, test.name)) return;
+  if (!test.reach || reach.sms_visited < test.reach->sms_visited) test.reach = reach;
+}
+
+void add_scrubbed(DeviceReport& report, const Scrubbed& part) {
+  Scrubbed& total = report.scrub ? *report.scrub : report.scrub.emplace();
+  total.overwritten_bytes += part.overwritten_bytes;
+  total.verified_bytes += part.verified_bytes;
+  const Bytes whole = report.device.total_bytes.value_or(0);
+  total.unreachable_bytes = whole - std::min(whole, total.overwritten_bytes);
+}
+
+void add_traces(std::vector<Traces>& audit, const Traces& traces) {
+  const auto planted = std::ranges::find(audit, traces.memory, &Traces::memory);
+  if (planted == audit.end()) return audit.push_back(traces);
+  planted->next_process_bytes = traces.next_process_bytes;
+}
+
 }  // namespace
 
 void Pace::add(const Transfer& transfer) {
@@ -87,6 +108,12 @@ void Evidence::add(const Event& event) {
       [&](const Xid& xid) { add_xid(report.health, xid); },
       [&](const Reason& reason) { add_once(report.reasons, reason); },
       [&](const Note& note) { add_once(report.notes, note.text); },
+      [&](const Reach& reach) { add_reach(report.tests.at(current), reach); },
+      [&](const Scrubbed& part) { add_scrubbed(report, part); },
+      [&](const Traces& traces) {
+        add_traces(report.audit, traces);
+        if (traces.next_process_bytes > 0U) report.tests.at(current).found_residue = true;
+      },
       [](const Discovered&) {},
       [](const Alive&) {},
   };

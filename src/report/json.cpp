@@ -22,6 +22,7 @@ GPUVET_JSON_MEMBERS(TestResult, test) {
   member("passes", test.passes);
   member("bytes_moved", test.done.bytes_moved);
   member("bytes_compared", test.done.bytes_compared);
+  member("on_chip", test.reach);
   member.required("errors", test.tally.errors);
   member("samples", test.tally.samples);
 }
@@ -52,6 +53,8 @@ GPUVET_JSON_MEMBERS(DeviceReport, report) {
   member("diagnosis", report.diagnosis);
   member("error_map", report.error_map);
   member("health", report.health);
+  member("scrub", report.scrub);
+  member("audit", report.audit);
 }
 
 GPUVET_JSON_MEMBERS(Report, report) {

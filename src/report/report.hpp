@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "model/area.hpp"
 #include "model/device.hpp"
 #include "model/health.hpp"
+#include "model/hygiene.hpp"
 #include "model/proven.hpp"
 #include "model/tally.hpp"
 #include "model/workload.hpp"
@@ -24,6 +26,9 @@ struct TestResult {
   Workload done;
   Tally tally;
   bool locates_errors = true;
+  /// For a test of an area of the chip: the least that any of its launches reached.
+  std::optional<Reach> reach;
+  bool found_residue = false;
 
   /// Whether every step that was announced ran, and compared all that it should have.
   bool is_complete() const {
@@ -91,6 +96,8 @@ struct DeviceReport {
   std::optional<Diagnosis> diagnosis;
   std::optional<ErrorMap> error_map;
   std::optional<Health> health;
+  std::optional<Scrubbed> scrub;
+  std::vector<Traces> audit;
 };
 
 struct Report {

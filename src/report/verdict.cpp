@@ -58,7 +58,7 @@ std::optional<Reason> judge_speed(const Pace& pace, std::optional<double> peak) 
 }  // namespace
 
 Verdict verdict_of(const TestResult& test) {
-  if (test.tally.errors > 0) return Verdict::kFail;
+  if (test.tally.errors > 0 || test.found_residue) return Verdict::kFail;
   return test.is_complete() ? Verdict::kPass : Verdict::kInconclusive;
 }
 

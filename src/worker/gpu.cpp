@@ -4,6 +4,7 @@
 #include "memory/cuda/runtime.hpp"
 #include "memory/host/machine.hpp"
 #include "model/text.hpp"
+#include "onchip/cuda_chip.hpp"
 #include "worker/busy.hpp"
 #include "worker/host.hpp"
 
@@ -112,7 +113,7 @@ Discovered ask_cuda() {
 }
 
 void with_gpu_memory(const Device& gpu, const HostShare& share, const ClaimRequest& request,
-                     const Link& link, const std::function<void(Memory&)>& use) {
+                     const Link& link, const UseMemory& use) {
   const std::string& uuid = gpu.uuid.value();
   cuda::restrict_to(uuid);
   cuda::guard([&] {
@@ -122,6 +123,7 @@ void with_gpu_memory(const Device& gpu, const HostShare& share, const ClaimReque
         uuid, traits, before.drives_display || traits.drives_display, request, link.emit);
 
     auto workspace = cuda::Workspace::make();
+    onchip::CudaChip chip(workspace);
     cuda::CudaMemory memory(std::move(workspace), request.mapped
                                                       ? claim_mapped(request, share, link.emit)
                                                       : claim_asked(request, free_for_us(traits)));
@@ -143,7 +145,7 @@ void with_gpu_memory(const Device& gpu, const HostShare& share, const ClaimReque
                                                " could be claimed, which is less than " +
                                                percent_text(floor.fraction, 1)});
     }
-    use(memory);
+    use(memory, &chip);
   });
 }
 

@@ -6,8 +6,8 @@
 #include "engine/self_check.hpp"
 #include "health/health.hpp"
 #include "memory/drilled_memory.hpp"
-#include "worker/gpu.hpp"
 #include "worker/inventory.hpp"
+#include "worker/onchip_tests.hpp"
 
 namespace gpuvet {
 
@@ -30,14 +30,16 @@ Job health_job(const Device& device) {
 
 Job test_job(const Target& target, const TestRequest& request) {
   return [=](const Link& link) {
-    const auto run = [&](Memory& memory) {
+    const auto run = [&](Memory& memory, onchip::Chip* chip) {
       Engine engine(memory);
       const PlanInput input{
           .pattern = request.pattern, .iterations = request.iterations, .pause = request.pause};
       std::vector<Test> tests;
       tests.reserve(request.tests.size());
       for (const std::string& name : request.tests) {
-        tests.push_back(engine.test(test_named(name), input));
+        const TestInfo& info = test_named(name);
+        tests.push_back(info.area ? onchip_test(*chip, *info.area, request)
+                                  : engine.test(info, input));
       }
       run_passes(tests, request.seed, request.repeat, link.emit);
     };
@@ -45,19 +47,23 @@ Job test_job(const Target& target, const TestRequest& request) {
   };
 }
 
+void with_memory(const Target& target, const ClaimRequest& request, const Link& link,
+                 const UseMemory& use) {
+  if (target.device.kind == DeviceKind::kCuda) {
+    return with_gpu_memory(target.device, target.host_share, request, link, use);
+  }
+  with_host_memory(target.host_share, request, link, [&](Memory& memory) { use(memory, nullptr); });
+}
+
 void with_checked_memory(const Target& target, const ClaimRequest& request, std::uint64_t seed,
                          const std::optional<Fault>& inject, const Link& link,
-                         const std::function<void(Memory&)>& use) {
-  const auto check_and_use = [&](Memory& memory) {
+                         const UseMemory& use) {
+  with_memory(target, request, link, [&](Memory& memory, onchip::Chip* chip) {
     self_check(memory, seed, link.emit);
-    if (!inject) return use(memory);
+    if (!inject || inject->area) return use(memory, chip);
     DrilledMemory drilled(memory, *inject);
-    use(drilled);
-  };
-  if (target.device.kind == DeviceKind::kHost) {
-    return with_host_memory(target.host_share, request, link, check_and_use);
-  }
-  with_gpu_memory(target.device, target.host_share, request, link, check_and_use);
+    use(drilled, chip);
+  });
 }
 
 }  // namespace gpuvet

@@ -3,6 +3,7 @@
 
 #include "model/job.hpp"
 #include "model/request.hpp"
+#include "worker/gpu.hpp"
 #include "worker/host.hpp"
 
 namespace gpuvet {
@@ -22,10 +23,14 @@ Job health_job(const Device& device);
 
 Job test_job(const Target& target, const TestRequest& request);
 
-/// For jobs to call: claims the target's memory, checks that its errors can be seen, and calls
-/// `use` with it, drilled if `inject` says so.
+/// For jobs to call: claims the target's memory, and calls `use` with it untouched.
+void with_memory(const Target& target, const ClaimRequest& request, const Link& link,
+                 const UseMemory& use);
+
+/// The same, but it first checks that errors can be seen, and drills the memory if `inject` says
+/// so.
 void with_checked_memory(const Target& target, const ClaimRequest& request, std::uint64_t seed,
                          const std::optional<Fault>& inject, const Link& link,
-                         const std::function<void(Memory&)>& use);
+                         const UseMemory& use);
 
 }  // namespace gpuvet

@@ -12,7 +12,7 @@ Discovered ask_cuda() { return {.obstacle = Reason{Code::kNoDevice, kLack}}; }
 
 void with_gpu_memory(const Device& /*gpu*/, const HostShare& /*share*/,
                      const ClaimRequest& /*request*/, const Link& /*link*/,
-                     const std::function<void(Memory&)>& /*use*/) {
+                     const UseMemory& /*use*/) {
   throw Abandon(Code::kNoDevice, kLack);
 }
 

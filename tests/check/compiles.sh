@@ -15,7 +15,7 @@ if [[ $compiler == *nvcc ]]; then
   # The examples and the GPU tests cover nvcc with exceptions.
   "$compiler" -std=c++17 -I../../include -Werror=all-warnings -arch=compute_75 -x cu \
     -Xcompiler=-fno-exceptions --default-stream per-thread -include gpuvet/assert.cuh \
-    -include gpuvet/constant.cuh -c no_exceptions.cpp -o "$work/object.o"
+    -include gpuvet/constant.cuh -include gpuvet/scrub.cuh -c no_exceptions.cpp -o "$work/object.o"
   exit
 fi
 

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "fake/scenario.hpp"
@@ -48,6 +49,13 @@ void launch_poke(const Poke& poke, Piece piece) {
   for (Bytes i = 0, offset = poke.offset; i < poke.count; ++i, offset += poke.stride) {
     if (contains(poke.within, offset)) *piece.at(offset) = poke.apply(*piece.at(offset));
   }
+}
+
+void launch_count(std::uint64_t marker, Piece piece, Census* census) {
+  const auto* first = reinterpret_cast<const std::uint64_t*>(piece.words);
+  census->searched_bytes += piece.size;
+  if (fake::current_gpu().number("blind") != 0) return;
+  census->matched_bytes += std::count(first, first + piece.size / 8, marker) * 8;
 }
 
 void launch_displace(Piece /*scratch*/) {}

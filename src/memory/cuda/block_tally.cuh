@@ -10,6 +10,16 @@ __device__ inline unsigned sm_id() {
   return id;
 }
 
+/// Keeps a wrong read if there is still room for it, with what `reread()` gives.
+template <class Reread>
+__device__ void keep_sample(DeviceTally& total, Bytes offset, Word expected, Word actual,
+                            Reread reread) {
+  // A stale count from L1 is only ever too low, and spares L2 a request for each error.
+  if (total.samples_wanted >= kMaxSamples) return;
+  const DeviceTally::Count place = atomicAdd(&total.samples_wanted, 1);
+  if (place < kMaxSamples) total.samples[place] = {offset, expected, actual, reread(), sm_id()};
+}
+
 /// One block's counts, in shared memory. However many words are wrong, a block adds to
 /// each counter of the `DeviceTally` at most once, which is what makes billions of errors cheap.
 class BlockTally {
@@ -29,10 +39,7 @@ class BlockTally {
     for (Word wrong = expected ^ actual; wrong != 0; wrong &= wrong - 1) {
       atomicAdd(&bits_[first_bit_in_sector(offset) + __ffs(static_cast<int>(wrong)) - 1], 1U);
     }
-    // A stale count from L1 is only ever too low, and spares L2 a request for each error.
-    if (total.samples_wanted >= kMaxSamples) return;
-    const DeviceTally::Count place = atomicAdd(&total.samples_wanted, 1);
-    if (place < kMaxSamples) total.samples[place] = {offset, expected, actual, *word, sm_id()};
+    keep_sample(total, offset, expected, actual, [&] { return *word; });
   }
 
   /// The whole block calls this last, each thread with what it did.

@@ -86,6 +86,19 @@ void CudaMemory::poke(const Poke& poke) {
   displace();
 }
 
+Census CudaMemory::count(std::uint64_t marker, const Heartbeat& heartbeat) {
+  auto* const on_device = reinterpret_cast<Census*>(workspace_.tally.words.get());
+  GPUVET_CHECK(cudaMemsetAsync(on_device, 0, sizeof(Census)));
+  Pacer pacer(heartbeat);
+  for (const Piece& piece : pieces_) {
+    launch_count(marker, piece, on_device);
+    pacer.launched();
+  }
+  Census census;
+  GPUVET_CHECK(cudaMemcpy(&census, on_device, sizeof census, cudaMemcpyDeviceToHost));
+  return census;
+}
+
 void CudaMemory::hang() {
   launch_hang();
   GPUVET_CHECK(synchronize(nullptr));

@@ -30,6 +30,7 @@ class CudaMemory final : public Memory {
   void move(const Move& move, const Heartbeat& heartbeat) override;
   Word peek(Bytes offset) override;
   void poke(const Poke& poke) override;
+  Census count(std::uint64_t marker, const Heartbeat& heartbeat) override;
   void hang() override;
 
  private:

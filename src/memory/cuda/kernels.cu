@@ -1,4 +1,4 @@
-// The kernels that compare nothing.
+// The kernels that report no errors.
 #include "memory/cuda/kernels.hpp"
 
 #include <gpuvet/launch.hpp>
@@ -46,6 +46,28 @@ __global__ void displace_kernel(Piece scratch) {
   if (seen != 0) *scratch.words = 0;
 }
 
+/// Enough to fill any card, and few enough that adding up their counts costs nothing.
+constexpr unsigned kCountBlocks = 4096;
+
+__global__ void count_kernel(std::uint64_t marker, Piece piece, Census* census) {
+  const auto* const pairs = reinterpret_cast<const ulonglong2*>(piece.words);
+  unsigned searched = 0;
+  unsigned matched = 0;
+#pragma unroll 4
+  for (Bytes i = thread_index(); i < piece.size / kQuadBytes; i += Bytes{kCountBlocks} * kThreads) {
+    const ulonglong2 pair = pairs[i];
+    searched += 2;
+    matched += (pair.x == marker ? 1 : 0) + (pair.y == marker ? 1 : 0);
+  }
+  const auto add = [](Bytes& total, unsigned count) {
+    for (int lanes = 16; lanes > 0; lanes /= 2) count += __shfl_xor_sync(~0U, count, lanes);
+    if (threadIdx.x % 32 != 0 || count == 0) return;
+    atomicAdd(reinterpret_cast<DeviceTally::Count*>(&total), count * sizeof marker);
+  };
+  add(census->searched_bytes, searched);
+  add(census->matched_bytes, matched);
+}
+
 __global__ void hang_kernel() {
   while (true) asm volatile("nanosleep.u32 1000000;");
 }
@@ -64,6 +86,10 @@ void launch_poke(const Poke& poke, Piece piece) {
                                                                                 piece);
       },
       poke.within);
+}
+
+void launch_count(std::uint64_t marker, Piece piece, Census* census) {
+  GPUVET_LAUNCH(count_kernel, kCountBlocks, kThreads)(marker, piece, census);
 }
 
 void launch_displace(Piece scratch) {

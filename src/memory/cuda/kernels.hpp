@@ -32,6 +32,9 @@ void launch_move(Move move, Piece piece, Bytes size);
 /// Pokes words that all lie in `piece`.
 void launch_poke(const Poke& poke, Piece piece);
 
+/// Adds what `piece` holds of `marker` to `census`.
+void launch_count(std::uint64_t marker, Piece piece, Census* census);
+
 /// Reads all of `scratch`, to push everything else out of L2.
 void launch_displace(Piece scratch);
 

@@ -1,0 +1,110 @@
+// Clears what one kernel leaves for the next: shared memory, registers and local memory.
+//
+//   run_for(first_user, stream);
+//   GPUVET_CHECK(gpuvet::scrub_on_chip(stream));
+//   run_for(second_user, stream);
+#pragma once
+
+#include <alloca.h>
+#include <cooperative_groups.h>
+#include <gpuvet/check.hpp>
+
+#include <cstddef>
+
+namespace gpuvet {
+namespace scrub_detail {
+
+// Each kernel is a cooperative launch that fills every multiprocessor. No block leaves before all
+// have started, so each has a place of its own and no place is left out.
+
+/// Zeroes all of a multiprocessor's shared memory, and loads its registers from that.
+template <unsigned Threads>
+__global__ void __launch_bounds__(Threads, 1) clear_shared_and_registers(unsigned shared_bytes) {
+  extern __shared__ unsigned gpuvet_scrubbed_words[];
+  volatile unsigned* const shared = gpuvet_scrubbed_words;
+  for (unsigned i = threadIdx.x; i < shared_bytes / 4; i += Threads) shared[i] = 0;
+  // The driver keeps the first KiB of each block's window and never clears it. With blocks of
+  // another size, the same cells held a kernel's own data, and will be handed out again.
+  const auto reserved = static_cast<unsigned>(__cvta_generic_to_shared(gpuvet_scrubbed_words));
+  for (unsigned address = threadIdx.x * 4; address < reserved; address += Threads * 4) {
+    asm volatile("st.shared.u32 [%0], 0;" : : "r"(address) : "memory");
+  }
+  cooperative_groups::this_grid().sync();
+
+  // A little more than a thread can hold, so that the compiler has to use every register.
+  constexpr unsigned count = 65536 / Threads;
+  unsigned held[count];
+#pragma unroll
+  for (unsigned i = 0; i < count; ++i) held[i] = shared[threadIdx.x];
+#pragma unroll
+  for (unsigned i = 0; i < count; ++i) shared[threadIdx.x] = held[i];
+}
+
+/// Zeroes the stack of every thread that can be resident.
+template <class Unit>
+__global__ void __maxnreg__(32) clear_stacks(unsigned bytes) {
+  auto* const stack = static_cast<volatile Unit*>(alloca(bytes));
+  for (unsigned i = 0; i < bytes / sizeof(Unit); ++i) stack[i] = 0;
+  cooperative_groups::this_grid().sync();
+}
+
+/// What a kernel with that frame can allocate on a stack of that size.
+constexpr std::size_t room_on_stack(std::size_t stack, std::size_t frame) {
+  return stack > frame ? (stack - frame) / 16 * 16 : 0;
+}
+
+inline cudaError_t launch(void (*kernel)(unsigned), int blocks, int threads, int shared_bytes,
+                          std::size_t bytes, cudaStream_t stream) {
+  const cudaError_t status =
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
+  if (status != cudaSuccess) return status;
+  auto argument = static_cast<unsigned>(bytes);
+  void* arguments[] = {&argument};
+  return cudaLaunchCooperativeKernel(kernel, static_cast<unsigned>(blocks),
+                                     static_cast<unsigned>(threads), arguments,
+                                     static_cast<std::size_t>(shared_bytes), stream);
+}
+
+}  // namespace scrub_detail
+
+/// Enqueues kernels on `stream` that overwrite the shared memory, registers and local memory of
+/// every multiprocessor of the current device. It does not wait for them, allocates nothing, and
+/// may be captured in a graph. If they cannot have the whole device it returns an error: it never
+/// scrubs a part in silence. Any thread may call it.
+///
+/// It is a template only so that a file which does not call it compiles no kernel.
+template <unsigned Threads = 256>
+[[nodiscard]] static cudaError_t scrub_on_chip(cudaStream_t stream = nullptr) {
+  using scrub_detail::clear_shared_and_registers;
+  using scrub_detail::launch;
+  const auto clear_stacks = scrub_detail::clear_stacks<unsigned>;
+
+  int device = 0;
+  cudaError_t status = cudaGetDevice(&device);
+  const auto attribute = [&](cudaDeviceAttr which) {
+    int value = 0;
+    if (status == cudaSuccess) status = cudaDeviceGetAttribute(&value, which, device);
+    return value;
+  };
+  const int sms = attribute(cudaDevAttrMultiProcessorCount);
+  const int resident = attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  const int shared = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  const auto clear_sms = [&](void (*kernel)(unsigned), int threads) {
+    if (status != cudaSuccess) return;
+    status = launch(kernel, sms, threads, shared, static_cast<std::size_t>(shared), stream);
+  };
+  // A thread cannot name the last registers that it is given. In a second shape they lie elsewhere.
+  clear_sms(clear_shared_and_registers<Threads>, Threads);
+  clear_sms(clear_shared_and_registers<Threads * 3 / 2>, Threads * 3 / 2);
+
+  // The driver raises the limit to the largest frame that any kernel has needed.
+  std::size_t stack = 0;
+  cudaFuncAttributes own{};
+  if (status == cudaSuccess) status = cudaDeviceGetLimit(&stack, cudaLimitStackSize);
+  if (status == cudaSuccess) status = cudaFuncGetAttributes(&own, clear_stacks);
+  if (status != cudaSuccess) return status;
+  return launch(clear_stacks, sms * resident / int{Threads}, Threads, 0,
+                scrub_detail::room_on_stack(stack, own.localSizeBytes), stream);
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "report/report.hpp"
+
+namespace gpuvet {
+
+/// The first test of an area of the chip that found errors, or null.
+const TestResult* failed_on_chip(const DeviceReport& report);
+
+/// "registers on SM 17", of such a test.
+std::string place_on_chip(const TestResult& test);
+
+Diagnosis diagnose_on_chip(const TestResult& test);
+
+}  // namespace gpuvet

@@ -1,0 +1,52 @@
+#include "worker/onchip_tests.hpp"
+
+#include <memory>
+
+#include "plan/seed.hpp"
+#include "worker/area_runner.hpp"
+
+namespace gpuvet {
+namespace {
+
+constexpr Pattern kZeros = Pattern::solid(0);
+
+/// Moving inversions of the patterns that DRAM gets. Each is one launch, or two where only the host
+/// can write.
+std::vector<onchip::Routine> plan(bool read_only, std::uint64_t seed,
+                                  std::optional<std::uint64_t> word) {
+  std::vector<onchip::Routine> routines;
+  for (const Pattern p : {Pattern::random(derive(seed, 0)), Pattern::own_address(), kZeros, ~kZeros,
+                          Pattern::solid(0x80808080), Pattern::walking(derive(seed, 1) % kWordBits),
+                          Pattern::solid(static_cast<Word>(word.value_or(derive(seed, 2))))}) {
+    if (read_only) {
+      routines.push_back({{write(p), read(p)}});
+      routines.push_back({{write(~p), read(~p)}});
+    } else {
+      routines.push_back({{write(p), read_then_write(p, ~p), read(~p)}});
+    }
+  }
+  return routines;
+}
+
+}  // namespace
+
+Test onchip_test(onchip::Chip& chip, Area area, const TestRequest& request) {
+  const auto runner = std::make_shared<AreaRunner>(chip, area, request.inject);
+  return [&chip, area, runner, word = request.pattern](std::uint64_t pass_seed) -> Round {
+    const std::uint64_t seed = derive(pass_seed, name_of(area));
+    const auto routines = plan(runner->extent().read_only, seed, word);
+    Workload planned;
+    for (const onchip::Routine& routine : routines) planned += runner->workload_of(routine.sweeps);
+
+    const auto run = [=, &chip](Recorder& recorder) {
+      runner->self_check(seed, recorder);
+      for (const onchip::Routine& routine : routines) {
+        if (!recorder.should_stop()) runner->run(routine, recorder);
+      }
+      if (area == Area::kL2) chip.sweep_scratch(write(kZeros));
+    };
+    return {{std::string(name_of(area)), planned, false}, run};
+  };
+}
+
+}  // namespace gpuvet

@@ -1,0 +1,7 @@
+# The kernels here are small, and the driver compiles them for whichever card there is.
+set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
+
+gpuvet_add_tests(onchip-gpu-tests LABEL gpu
+  SOURCES scrub_test.cu
+  LIBRARIES gpuvet_onchip gpuvet_hardware gpuvet_warnings)
+target_compile_options(onchip-gpu-tests PRIVATE --expt-relaxed-constexpr)

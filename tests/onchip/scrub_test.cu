@@ -1,0 +1,126 @@
+// gpuvet::scrub_on_chip, against the tester's kernels and against others of different shapes.
+#include <gpuvet/launch.hpp>
+#include <gpuvet/scrub.cuh>
+
+#include "memory/cuda/attribute.hpp"
+#include "onchip/cuda_chip.hpp"
+#include "support/gpu.hpp"
+
+namespace gpuvet {
+namespace {
+
+constexpr Word kMarker = 0x5ca1ab1e;
+constexpr std::array kAreas{Area::kShared, Area::kRegisters, Area::kLocal};
+
+__device__ unsigned long long markers_found;
+
+/// A frame far larger than the default stack.
+__global__ void use_deep_stack(bool plant) {
+  Word frame[1500];
+  volatile Word* const words = frame;
+  unsigned found = 0;
+#pragma unroll 1
+  for (unsigned i = 0; i < std::size(frame); ++i) {
+    if (plant) words[i] = kMarker;
+    found += words[i] == kMarker ? 1 : 0;
+  }
+  atomicAdd(&markers_found, found);
+}
+
+/// Its registers lie elsewhere in the file than those of a kernel that takes all it can.
+template <unsigned Words>
+__global__ void use_registers(bool plant) {
+  Word words[Words];
+#pragma unroll 1
+  for (unsigned turn = 0; plant && turn < Words; ++turn) {
+#pragma unroll
+    for (unsigned i = 0; i < Words; ++i) {
+      asm volatile("{ .reg .pred p; setp.eq.u32 p, %1, %2; @p mov.b32 %0, %3; }"
+                   : "+r"(words[i])
+                   : "r"(turn), "r"(i), "n"(kMarker));
+    }
+  }
+  unsigned found = 0;
+#pragma unroll
+  for (const Word word : words) found += word == kMarker ? 1 : 0;
+  atomicAdd(&markers_found, found);
+}
+
+/// Small blocks get cells that for a large one are the driver's.
+template <unsigned Words>
+__global__ void use_shared(bool plant) {
+  __shared__ volatile Word words[Words];
+  for (unsigned i = threadIdx.x; i < Words; i += blockDim.x) {
+    if (plant) words[i] = kMarker;
+    if (words[i] == kMarker) atomicAdd(&markers_found, 1);
+  }
+}
+
+unsigned long long count_with(void (*kernel)(bool), bool plant) {
+  unsigned long long found = 0;
+  GPUVET_CHECK(cudaMemcpyToSymbol(markers_found, &found, sizeof found));
+  GPUVET_LAUNCH(kernel, 64 * cuda::attribute(cudaDevAttrMultiProcessorCount), 64)(plant);
+  GPUVET_CHECK(cudaMemcpyFromSymbol(&found, markers_found, sizeof found));
+  return found;
+}
+
+class ScrubOnChip : public testing::NeedsGpu {
+ protected:
+  /// Plants the marker in each area, and expects it everywhere before `scrub` and nowhere after.
+  static void expect_cleared_by(const std::function<void()>& scrub) {
+    const auto workspace = cuda::Workspace::make();
+    onchip::CudaChip chip(workspace);
+    const onchip::Routine search{.sweeps = {read(Pattern::solid(kMarker))}, .searches = true};
+    for (const Area area : kAreas) {
+      SCOPED_TRACE(name_of(area));
+      const onchip::Extent extent = chip.extent(area);
+      chip.visit(area, {{write(Pattern::solid(kMarker))}});
+      const onchip::Findings before = chip.visit(area, search);
+      EXPECT_EQ(before.sms_with_matches, extent.sms);
+      EXPECT_GT(before.matched_bytes, extent.covered_by(extent.sms) * 9 / 10);
+
+      scrub();
+      const onchip::Findings after = chip.visit(area, search);
+      EXPECT_EQ(after.sms.size(), extent.sms);
+      EXPECT_EQ(after.matched_bytes, 0);
+      EXPECT_TRUE(after.tally.samples.empty()) << "a search must keep nothing that it reads";
+    }
+  }
+};
+
+TEST_F(ScrubOnChip, ClearsEveryMultiprocessor) {
+  expect_cleared_by([] { GPUVET_CHECK(scrub_on_chip()); });
+}
+
+TEST_F(ScrubOnChip, RunsInAGraphOnAnotherStream) {
+  cudaStream_t stream = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  GPUVET_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  GPUVET_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  GPUVET_CHECK(scrub_on_chip(stream));
+  GPUVET_CHECK(cudaStreamEndCapture(stream, &graph));
+  GPUVET_CHECK(cudaGraphInstantiate(&executable, graph));
+  expect_cleared_by([&] {
+    GPUVET_CHECK(cudaGraphLaunch(executable, stream));
+    GPUVET_CHECK(synchronize(stream));
+  });
+}
+
+TEST_F(ScrubOnChip, ClearsWhatKernelsOfOtherShapesLeft) {
+  const std::array kernels{use_shared<1024>,  use_shared<2048>,  use_shared<8192>,
+                           use_registers<20>, use_registers<50>, use_registers<110>,
+                           use_deep_stack};
+  for (std::size_t planter = 0; planter < kernels.size(); ++planter) {
+    for (std::size_t reader = 0; reader < kernels.size(); ++reader) {
+      SCOPED_TRACE(::testing::Message() << "from kernel " << planter << " to " << reader);
+      const auto planted = count_with(kernels[planter], true);
+      if (reader == planter) EXPECT_GT(count_with(kernels[reader], false), planted / 2);
+      GPUVET_CHECK(scrub_on_chip());
+      EXPECT_EQ(count_with(kernels[reader], false), 0);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gpuvet
