@@ -31,17 +31,18 @@ struct Opened {
 
 /// A GPU in exclusive mode, or a full one, refuses a context until its job has left.
 Bytes open_when_admitted(Seconds patience, const Emit& emit) {
+  const auto start = Clock::now();
   Bytes total = 0;
   const auto refusal = [&]() -> std::optional<std::string> {
     try {
       cuda::guard([&] { total = cuda::open_device(); });
       return std::nullopt;
     } catch (const Abandon& abandon) {
-      if (abandon.reason().code != Code::kBusy || patience <= Seconds{0}) throw;
+      if (abandon.reason().code != Code::kBusy || Clock::now() - start >= patience) throw;
       return abandon.what();
     }
   };
-  wait_until_free(refusal, patience, emit);
+  wait_until_free(refusal, Seconds::max(), emit);  // The last refusal keeps CUDA's status.
   return total;
 }
 

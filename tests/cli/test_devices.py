@@ -117,7 +117,7 @@ def test_a_cuda_error_gets_its_reason(call, error, code):
 
 
 def test_a_failed_allocation_is_no_pass():
-    assert reasons(fake_gpu(fail={"call": "cudaMalloc", "after": 2, "with": 2})) == ["low_coverage"]
+    assert reasons(fake_gpu(fail={"call": "cudaMalloc", "after": 3, "with": 2})) == ["low_coverage"]
     assert reasons(fake_gpu(largest_allocation=4 * MIB, fail={"call": "cudaMalloc", "after": 20, "with": 2})) == ["low_coverage"]
     assert reasons(fake_gpu(), "--memory", "1GiB") == ["low_coverage"]
     assert reasons(fake_gpu(), "--min-coverage", "100%") == ["low_coverage"]
