@@ -75,6 +75,7 @@ inline cudaError_t launch(void (*kernel)(unsigned), int blocks, int threads, int
 /// It is a template only so that a file which does not call it compiles no kernel.
 template <unsigned Threads = 256>
 [[nodiscard]] static cudaError_t scrub_on_chip(cudaStream_t stream = nullptr) {
+  static_assert(Threads == 256, "no other number of threads owns the whole register file");
   using scrub_detail::clear_shared_and_registers;
   using scrub_detail::launch;
   const auto clear_stacks = scrub_detail::clear_stacks<unsigned>;

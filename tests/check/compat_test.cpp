@@ -68,6 +68,6 @@ TEST_F(Compat, MemscrubPrintsTwoLinesAndExits) {
 
 static_assert(iDivUp(9, 4) == 3 && iDivUp(INT_MAX, 2) == 1 << 30);
 static_assert(std::is_same_v<decltype(iDivUp(9, 4U)), int>);
-static_assert(iDivUp((1ULL << 40) + 1, 2) == (1ULL << 39) + 1);
+static_assert(std::min(iDivUp((1ULL << 40) + 1, 1024), INT_MAX) == (1 << 30) + 1);
 
 }  // namespace

@@ -27,7 +27,7 @@ for folder in "$@"; do flags+=(-isystem "$folder"); done
 "$compiler" "${flags[@]}" -fno-exceptions -fno-rtti -include cuda.h no_exceptions.cpp
 
 for header in check.hpp launch.hpp compat/jetson.hpp compat/memscrub.hpp; do
-  "$compiler" "${flags[@]}" -x c++ - <<<"#include <gpuvet/$header>"
+  "$compiler" "${flags[@]}" -x c++ - <<<"#include <gpuvet/$header>"$'\nint link, pause;'
 done
 
 # refused HEADER CODE MESSAGE
@@ -41,4 +41,6 @@ refused() {
 refused check.hpp 'void f() { GPUVET_CHECK(0); }' 'not an int or a bool'
 refused check.hpp 'void f() { GPUVET_CHECK_LOG(cudaFree(nullptr) == cudaSuccess); }' 'not an int or a bool'
 refused check.hpp 'void f() { GPUVET_TRY(cudaFree(nullptr)); }' 'nodiscard'
+refused check.hpp 'bool f() { GPUVET_CHECK_RETURN(cudaFree(nullptr)); return true; }' 'would return true'
+refused check.hpp 'struct S { static bool f() { GPUVET_CHECK_RETURN(cudaFree(nullptr)); return true; } };' 'would return true'
 refused launch.hpp 'void k(); void f() { GPUVET_LAUNCH(k, 1, 1); }' 'nodiscard'

@@ -56,10 +56,24 @@ TEST_F(CheckedLaunch, LaterErrorsNameTheFirst) {
       HasSubstr("first:    cudaErrorIllegalAddress at " __FILE__ ":" + std::to_string(line)));
 }
 
+TEST_F(CheckedLaunch, TakesALabelFromTheCheckAroundIt) {
+  const auto error = GPUVET_TRY(GPUVET_TRY_LAUNCH(late, uint3{0, 1, 1}, 1)(), "forward", 7);
+  EXPECT_EQ(error->iteration(), 7);
+  EXPECT_THAT(error->what(), HasSubstr("label:    forward, iteration 7"));
+}
+
+TEST_F(CheckedLaunch, AFullListKeepsAKernelThatRanAgain) {
+  for (char& stream : std::vector<char>(100)) {
+    GPUVET_LAUNCH(early, 1, 1)();
+    GPUVET_LAUNCH(late, 1, 1, 0, reinterpret_cast<cudaStream_t>(&stream))();
+  }
+  EXPECT_THAT(report_of_a_fault(), ContainsRegex("early<<<[^\n]*100 times"));
+}
+
 TEST_F(CheckedLaunch, EveryGoodDeviceSynchronisationClearsSuspects) {
   for (const auto sync :
        {+[] { GPUVET_CHECK(cudaDeviceSynchronize()); },
-        +[] { GPUVET_CHECK_LOG(cudaDeviceSynchronize(), "label"); },
+        +[] { GPUVET_CHECK_LOG(::cudaDeviceSynchronize(), "label"); },
         +[] { GPUVET_CHECK(gpuvet::synchronize()); }, +[] { GPUVET_CHECKPOINT("here"); }}) {
     GPUVET_LAUNCH(early, 1, 1)();
     sync();

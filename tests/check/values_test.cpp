@@ -14,6 +14,7 @@ namespace detail = gpuvet::check_detail;
 
 static_assert(ceil_div(UINT64_MAX, 2) == std::uint64_t{1} << 63);
 static_assert(ceil_div(INT64_MAX, INT64_MAX - 1) == 2);
+static_assert(ceil_div(-1, 256U) == 0 && ceil_div(0, 256U) == 0);
 static_assert(ceil_div(5, std::uint64_t{1} << 40) == 1);
 static_assert(ceil_div(std::uint8_t{255}, std::uint8_t{2}) == 128);
 

@@ -76,6 +76,14 @@ class Error : public std::exception {
     what_.append_field("try:", info_.advice);
   }
 
+  /// The same error, seen again by a check that may have a label of its own.
+  [[gnu::cold]] Error(const Error& earlier, const check_detail::Label& label) : Error(earlier) {
+    if (label.text.data() == nullptr) return;
+    label_ = check_detail::Text(label.text);
+    iteration_ = label.iteration;
+    what_.append_field("label:", check_detail::to_text(label).c_str());
+  }
+
   /// Everything below, for a person to read. The first line has the name, code and message.
   const char* what() const noexcept override { return what_.c_str(); }
 
@@ -85,7 +93,8 @@ class Error : public std::exception {
   const char* message() const noexcept { return info_.message.c_str(); }
 
   ErrorKind kind() const noexcept { return info_.kind; }
-  /// Whether every later CUDA call in this process will fail too.
+  /// Whether this status means that every later CUDA call in this process will fail too. Another
+  /// that only follows such a fault, as a library's may, names the first in `what()`.
   bool context_dead() const noexcept { return info_.context_dead; }
   const char* advice() const noexcept { return info_.advice; }
   /// The last lines that the driver logged, in any thread, since the error before this one. Empty

@@ -19,10 +19,12 @@
 #define GPUVET_CHECK_LOG(...) GPUVET_DETAIL_CHECKER(Log, #__VA_ARGS__).test(__VA_ARGS__)
 
 /// Logs a failure and returns its status from the enclosing function.
-#define GPUVET_CHECK_RETURN(...)                                                        \
-  do {                                                                                  \
-    auto gpuvet_status = GPUVET_DETAIL_CHECKER(Log, #__VA_ARGS__).forward(__VA_ARGS__); \
-    if (!::gpuvet::check_detail::is_ok(gpuvet_status)) return gpuvet_status;            \
+#define GPUVET_CHECK_RETURN(...)                                                                 \
+  do {                                                                                           \
+    static_assert(!::gpuvet::check_detail::returns_bool(__PRETTY_FUNCTION__),                    \
+                  "a failure would return true: use if (!GPUVET_CHECK_LOG(call)) return false"); \
+    auto gpuvet_status = GPUVET_DETAIL_CHECKER(Log, #__VA_ARGS__).forward(__VA_ARGS__);          \
+    if (!::gpuvet::check_detail::is_ok(gpuvet_status)) return gpuvet_status;                     \
   } while (false)
 
 /// Yields a std::optional<gpuvet::Error>, empty on success, and logs nothing.

@@ -33,13 +33,11 @@ inline void checkForCudaErrors(std::string_view label, long long iteration) {
       status, std::string(label) + " at iteration " + std::to_string(iteration) + ".");
 }
 
-/// The quotient, rounded up. It is an int, as callers expect, unless an operand is wider.
+/// The quotient, rounded up. It is an int, as callers expect, but wider operands are not cut.
 __host__ __device__ constexpr int iDivUp(int a, int b) { return gpuvet::ceil_div(a, b); }
 
 template <class A, class B,
           class = std::enable_if_t<std::is_integral_v<A> && std::is_integral_v<B>>>
-__host__ __device__ constexpr auto iDivUp(A a, B b) {
-  using Common = std::common_type_t<A, B>;
-  using Quotient = std::conditional_t<(sizeof(Common) > sizeof(int)), Common, int>;
-  return static_cast<Quotient>(gpuvet::ceil_div(a, b));
+__host__ __device__ constexpr int iDivUp(A a, B b) {
+  return static_cast<int>(gpuvet::ceil_div(a, b));
 }

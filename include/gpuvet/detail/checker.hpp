@@ -30,8 +30,8 @@ template <class T>
 Error error_of(const T& status, const Site& site, const Label& label) {
   return make_error(StatusTraits<T>::describe(status), site, label);
 }
-inline Error error_of(const std::optional<Error>& error, const Site&, const Label&) {
-  return *error;
+inline Error error_of(const std::optional<Error>& error, const Site&, const Label& label) {
+  return {*error, label};
 }
 
 // What to do with an error. Each is a type, so files with and without exceptions link together.
@@ -60,7 +60,15 @@ GPUVET_DETAIL_COLD void fail(T status, const char* arguments, const char* file, 
   Handler::handle(error_of(status, {arguments, file, line, function}, Label(label...)));
 }
 
+/// By the words before the name in a function's signature. A type that refused to become a bool
+/// would not do, since lambdas deduce their result from the status.
+constexpr bool returns_bool(std::string_view signature) {
+  const std::string_view words = signature.substr(0, signature.find('('));
+  return words.substr(0, 5) == "bool " || words.find(" bool ") != std::string_view::npos;
+}
+
 constexpr bool is_device_sync(const char* arguments) {
+  while (*arguments == ':') ++arguments;
   for (const char* call = "cudaDeviceSynchronize()"; *call != 0; ++call, ++arguments) {
     if (*arguments != *call) return false;
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
-#include <unistd.h>
 #include <gpuvet/check/status.hpp>
 #include <gpuvet/detail/launch_shape.hpp>
 
@@ -29,13 +28,20 @@ inline cudaMemoryType memory_type(const void* address) {
   return status == cudaSuccess ? attributes.type : cudaMemoryTypeHost;
 }
 
+// <unistd.h> would take names such as `link` and `pause` from the program.
+extern "C" {
+int gpuvet_pipe(int* ends) __asm__("pipe");
+long gpuvet_write(int file, const void* bytes, std::size_t count) __asm__("write");
+int gpuvet_close(int file) __asm__("close");
+}
+
 /// The system refuses to copy from a bad address, where reading it here would crash.
 GPUVET_DETAIL_COLD bool host_can_read(const void* address) {
   int ends[2];
-  if (::pipe(ends) != 0) return false;
-  const bool copied = ::write(ends[1], address, 1) == 1;
-  ::close(ends[0]);
-  ::close(ends[1]);
+  if (gpuvet_pipe(ends) != 0) return false;
+  const bool copied = gpuvet_write(ends[1], address, 1) == 1;
+  gpuvet_close(ends[0]);
+  gpuvet_close(ends[1]);
   return copied;
 }
 

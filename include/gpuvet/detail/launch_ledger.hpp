@@ -126,8 +126,11 @@ class LaunchLedger final : public PendingLaunches {
   }
 
   void forget_oldest() {
-    const Entry oldest = entries_.front();
-    entries_.erase(entries_.begin());
+    const auto stalest =
+        std::min_element(entries_.begin(), entries_.end(),
+                         [](const Entry& a, const Entry& b) { return a.latest < b.latest; });
+    const Entry oldest = *stalest;
+    entries_.erase(stalest);
     for (Entry& total : forgotten_) {
       if (total.queue.device != oldest.queue.device) continue;
       total.times += oldest.times;

@@ -15,6 +15,7 @@ struct Extent {
   long long sizes[3];
 
   Extent(dim3 size) : sizes{size.x, size.y, size.z} {}
+  Extent(uint3 size) : sizes{size.x, size.y, size.z} {}
   template <class X, class Y = int, class Z = int,
             class = std::enable_if_t<std::is_convertible_v<X, long long>>>
   Extent(X x, Y y = 1, Z z = 1)
