@@ -14,18 +14,25 @@ declare -r state=${GPUVET_GATE_STATE:-/var/lib/gpuvet}
 declare -r message=${GPUVET_GATE_MESSAGE:-/dev/termination-log}
 declare -i status=0
 
+saved_report() { cat "$state/report.json" 2>/dev/null; }
+
+# The last try was stopped between saving its report and noting the fault.
+if [[ ! -e $state/failed ]] && fault=$(fault_in "$(saved_report)"); then
+  printf '1 %s\n' "$fault" >"$state/failed"
+fi
+
 if [[ -e $state/failed ]]; then
-  read -r status verdict <"$state/failed"
+  read -rd '' status verdict <"$state/failed"
   # A file that was cut short must not read as a pass.
   ((status != 0)) || status=1
 else
   rm -f "$state/report.json"
   verdict=$(gpuvet test --quiet --output "$state/report.json" "$@" 2>&1) || status=$?
-  fault=$(fault_in "$(cat "$state/report.json" 2>/dev/null)")
+  fault=$(fault_in "$(saved_report)")
   [[ $status == 3 && $fault ]] && verdict="INCONCLUSIVE $fault"
   [[ $status == 1 || $fault ]] && printf '%s\n' "$status $verdict" >"$state/failed"
 fi
 
 printf '%s\n' "$verdict" >"$message"
-cat "$state/report.json" 2>/dev/null || printf '%s\n' "$verdict" >&2
+saved_report || printf '%s\n' "$verdict" >&2
 exit "$status"

@@ -61,7 +61,8 @@ slurm_devices() (
   done
 )
 
-# Prints the job's GPUs as --device takes them, or fails and prints which one is missing.
+# Prints the job's GPUs as --device takes them, or fails and prints which one is missing. A MIG
+# instance whose UUID is not known stays $instance.
 job_devices() {
   local -a all numbers visible chosen=()
   local -i i
@@ -77,7 +78,7 @@ job_devices() {
       echo "Slurm's GPU ${numbers[i]} is not among the node's ${#all[@]} device files"
       return 1
     fi
-    [[ $device == "$instance" ]] || chosen+=("$device")
+    chosen+=("$device")
   done
   local -r IFS=,
   echo "${chosen[*]}"

@@ -9,5 +9,7 @@ start_hook epilog
 # The job's processes may still be giving their memory back.
 vet scrub "--timeout 2m --wait 30s ${GPUVET_SCRUB_OPTIONS[*]}" && exit 0
 [[ $fault$gap ]] || exit 0
+# A job that Slurm could not describe may have shared its GPU.
+[[ -z $fault$job && $gap == busy:* ]] && exit 0
 # If this fails, Slurm drains the node for us, as "Epilog error".
 drain "${fault:-scrub incomplete: $gap}"

@@ -13,7 +13,7 @@ source "$here/devices.sh"
 : "${GPUVET_MODE:=drain}" "${GPUVET_LOGS:=/var/log/gpuvet}" "${GPUVET_DEVICES:=}"
 : "${GPUVET_TEST_OPTIONS:=}" "${GPUVET_SCRUB_OPTIONS:=}"
 
-# The hook's name, and what scontrol says of the job.
+# The hook's name, and what scontrol says of the job: nothing, if the controller did not answer.
 declare hook='' job=''
 # Set by `vet`: why the GPUs cannot be trusted, and why gpuvet did not finish its work.
 declare fault='' gap=''
@@ -24,7 +24,7 @@ log() {
 
 read_settings() {
   local -r file=${GPUVET_HOOKS_CONF:-/etc/gpuvet/hooks.conf}
-  local text='' trouble=''
+  local text='' trouble='' name
   if [[ -e $file ]]; then
     text=$(tr -d '\r' <"$file")
     text=${text#$'\xef\xbb\xbf'}
@@ -37,6 +37,11 @@ read_settings() {
 
   GPUVET_MODE=${GPUVET_MODE,,}
   [[ $GPUVET_MODE =~ ^(drain|log)$ ]] || trouble="GPUVET_MODE is '$GPUVET_MODE', not drain or log"
+  # What is exported is meant for gpuvet itself.
+  for name in "${!GPUVET_@}"; do
+    [[ $name =~ ^GPUVET_(MODE|LOGS|DEVICES|TEST_OPTIONS|SCRUB_OPTIONS)$ || ${!name@a} == *x* ]] ||
+      trouble="there is no setting $name"
+  done
   [[ $trouble ]] || return 0
   # The line that was misread may be the one that asks for log mode.
   log "nothing will be drained until $file is mended: ${trouble#*: line *: }"
@@ -59,7 +64,7 @@ start_hook() {
   hook=$1
   [[ ${SLURM_JOB_GPUS:-} ]] || exit 0
   read_settings
-  job=$(scontrol --details show job "$SLURM_JOB_ID")
+  job=$(scontrol --details show job "$SLURM_JOB_ID") || job=''
   shares_its_gpus || return 0
   log "skipped: the job shares its GPU"
   exit 0
@@ -77,9 +82,11 @@ vet() {
     log "$fault"
     return 1
   fi
-  if [[ -z $devices ]]; then
-    log "skipped: Slurm gave no UUID for the job's MIG instance"
-    return 0
+  if [[ ,$devices, == *",$instance,"* ]]; then
+    gap="Slurm gave no UUID for a MIG instance of the job"
+    log "skipped: $gap"
+    devices=$(tr , '\n' <<<"$devices" | { grep -vx "$instance" || true; } | paste -sd ,)
+    [[ $devices ]] || return 1
   fi
 
   # Slurm's list would hide GPUs from CUDA, by numbers that CUDA counts in another order.
@@ -87,11 +94,12 @@ vet() {
     "${options[@]}") || status=$?
   if ((status == 0)); then
     log "pass: $devices"
-    return 0
+    [[ -z $gap ]]
+    return
   fi
 
   fault=$(fault_in "$report")
-  gap=$(first_reason "$report" '^inconclusive |^ (timeout|interrupted|unsupported)$')
+  gap=$(first_reason "$report" '^inconclusive |^ (timeout|interrupted|unsupported)$' || echo "$gap")
   [[ $(reasons_in "$report") ]] || gap="gpuvet $command ended with status $status and no report"
   [[ $fault && $report == *'"injected": true'* ]] && fault+=' (drill)'
   log "${fault:-${gap:-$(first_reason "$report" .)}}"
@@ -102,16 +110,18 @@ vet() {
 }
 
 drain() {
-  local -r reason="gpuvet: $1" existing=$'\n *Reason=([^\n]*)'
-  local node
+  local -r existing=$'\n *Reason=([^\n]*)' drained=$'\n *State=[^ ]*DRAIN'
+  local reason="gpuvet: $1" node
   if [[ $GPUVET_MODE != drain ]]; then
     log "would drain the node: $reason"
     return 0
   fi
   node=$(scontrol show node "$SLURMD_NODENAME") || return 1
   if [[ $node =~ $existing ]]; then
-    log "the node is out of service already: ${BASH_REMATCH[1]}"
-    return 0
+    reason=${BASH_REMATCH[1]% \[*@*\]}
+    log "the node keeps its reason: $reason"
+    # A node that waits for a reboot has a reason too, and still takes jobs.
+    [[ ! $node =~ $drained ]] || return 0
   fi
   scontrol update NodeName="$SLURMD_NODENAME" State=DRAIN Reason="$reason" || return 1
   log "drained the node: $reason"

@@ -63,6 +63,8 @@ cancel_the_rest() {
   unfinished=()
 }
 
+none_ending() { [[ -z $(squeue --noheader --me --name gpuvet-sweep --states completing) ]]; }
+
 check_test_options "${options[@]}"
 nodes=$(sinfo --noheader --Node --partition "$partition" --format '%N %T %G' | sort -u) ||
   refuse "cannot list the nodes of '$partition'"
@@ -83,4 +85,6 @@ done <<<"$nodes"
 echo "waiting for ${#unfinished[@]} of $(wc -l <"$folder/hosts") nodes" >&2
 wait_until "$deadline" all_finished
 cancel_the_rest
+# A job that is stopped still reports the errors that it has found.
+wait_until 15 none_ending
 give_verdict "$folder"

@@ -88,6 +88,13 @@ def test_the_gate_stays_failed_when_the_fault_has_gone(start_gate, gpus, status,
     assert start_gate({}) == first
 
 
+def test_the_gate_stays_failed_if_it_was_stopped_after_its_report(start_gate, tmp_path):
+    start_gate(STUCK)
+    (tmp_path / "failed").unlink()
+    status, message, _ = start_gate({})
+    assert status == 1 and "miscompare" in message
+
+
 def test_the_gate_tries_again_after_a_busy_gpu(start_gate):
     status, message, _ = start_gate(BUSY, options=["--wait", "0"])
     assert status == 3 and message.startswith("INCONCLUSIVE busy: ")

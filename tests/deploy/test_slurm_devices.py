@@ -75,3 +75,6 @@ def test_mig_instances_take_a_number_each_and_go_by_uuid(slurm, driver, tmp_path
     slurm.call_hook(SLURM_CONF=str(tmp_path / "slurm.conf"), SLURM_JOB_GPUS="1,2",
               CUDA_VISIBLE_DEVICES=f"{uuid},2")
     assert slurm.log()[-1] == f"prolog: pass: {uuid},/dev/nvidia0"
+    slurm.call_hook("epilog", SLURM_CONF=str(tmp_path / "slurm.conf"), SLURM_JOB_GPUS="1,2")
+    assert "epilog: pass: /dev/nvidia0" in slurm.log()
+    assert slurm.reason("n1").startswith("gpuvet: scrub incomplete: Slurm gave no UUID")

@@ -71,6 +71,21 @@ def test_an_administrators_reason_is_never_replaced(slurm):
     assert slurm.log()[1].startswith("epilog: crashed: host0")
 
 
+def test_a_node_that_has_a_reason_but_takes_jobs_is_drained_under_it(slurm):
+    slurm.configure("n1", **DRILL)
+    slurm.run("scontrol", "update", "NodeName=n1", "State=FAIL", "Reason=new kernel")
+    assert slurm.call_hook() == 1
+    assert "DRAIN" in slurm.run("scontrol", "show", "node", "n1").stdout
+    assert slurm.reason("n1") == "new kernel"
+    slurm.run("scontrol", "update", "NodeName=n1", "State=RESUME")
+
+
+def test_a_busy_gpu_of_a_job_that_slurm_cannot_describe_does_not_drain(slurm):
+    slurm.configure("n1", fake=fake_gpus({}, {}, BUSY, {}), **IMPATIENT)
+    assert slurm.call_hook("epilog") == 0
+    assert slurm.log()[-1].startswith("epilog: busy") and slurm.reason("n1") is None
+
+
 def test_log_mode_drains_nothing(slurm):
     slurm.configure("n1", mode="log", **{**DRILL, "scrub_options": SMALL + " --inject crash"})
     assert slurm.runs_a_job("n1", "--gres=gpu:1")
@@ -112,6 +127,7 @@ def test_what_the_prolog_only_logs_is_an_incomplete_scrub(slurm, options, said):
 @pytest.mark.parametrize("text, said", [
     (b"\xef\xbb\xbfGPUVET_MODE=Log\r\n", "would drain"),
     (b"GPUVET_MODE=dry-run\n", "not drain or log"),
+    (b"GPUVET_MOD=log\n", "there is no setting GPUVET_MOD"),
     (b"GPUVET_MODE = log\n", "GPUVET_MODE: command not found")])
 def test_settings_as_people_save_them(slurm, text, said):
     slurm.configure("n1", **DRILL)
