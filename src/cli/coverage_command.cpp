@@ -11,6 +11,9 @@
 namespace gpuvet {
 namespace {
 
+/// The lengths of plans for more could overflow.
+constexpr Bytes kLargestSize = 64 * kKiB * kGiB;
+
 struct Options {
   TestChoice choice;
   Bytes size = 80 * kGiB;
@@ -25,6 +28,7 @@ Bytes parse_size(std::string_view text) {
   if (!std::holds_alternative<Bytes>(amount)) {
     throw UsageError("there is no device to take a percentage of; give a size, such as 80GiB");
   }
+  if (std::get<Bytes>(amount) > kLargestSize) throw UsageError("the most is 64TiB");
   return round_down(std::get<Bytes>(amount), kSectorBytes);
 }
 

@@ -38,6 +38,13 @@ CLI::Option* add_flag(CLI::App& parser, const Flag& flag) {
   return option;
 }
 
+/// CLI11 says "--seed: 1 required N missing".
+UsageError missing_value(const CLI::ArgumentMismatch& error) {
+  const std::string text = error.what();
+  return UsageError(text.ends_with(" missing") ? text.substr(0, text.find(':')) + ": needs a value"
+                                               : text);
+}
+
 /// Flags are names too: their case does not matter, and `_` equals `-`.
 void normalise_flag(std::string& argument) {
   if (!argument.starts_with("--")) return;
@@ -63,6 +70,8 @@ bool parse_in_order(const std::string& program, const std::string& summary, cons
   } catch (const CLI::Success& help) {
     app.exit(help);
     return false;
+  } catch (const CLI::ArgumentMismatch& error) {
+    throw missing_value(error);
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
@@ -96,6 +105,8 @@ int dispatch(const std::vector<Command>& commands, std::vector<std::string> argu
     return kUsageExit;
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
+  } catch (const CLI::ArgumentMismatch& error) {
+    return refuse(missing_value(error));
   } catch (const CLI::ParseError& error) {
     return refuse(error);
   } catch (const UsageError& error) {

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "cli/values.hpp"
+#include "model/hygiene.hpp"
 
 namespace gpuvet {
 namespace {
@@ -44,15 +45,15 @@ Flags claim_flags(ClaimRequest& request) {
   };
 }
 
-Flag inject_flag(std::optional<Fault>& fault) {
-  return value_flag(
-      "--inject", "FAULT",
-      "a drill on the first device: stuck0@POS[:BIT], stuck1@POS[:BIT], "
-      "flip@POS[:BIT], alias@POS, lane@N, hang or crash; on the chip, as in registers:flip@50%",
-      fault, [&fault](std::string_view text) {
-        if (fault) throw UsageError("a run takes one fault");
-        return parse_fault(text);
-      });
+Flag inject_flag(std::optional<Fault>& fault, const std::string& more_help) {
+  return value_flag("--inject", "FAULT",
+                    "a drill on the first device: stuck0@POS[:BIT], stuck1@POS[:BIT], "
+                    "flip@POS[:BIT], alias@POS, lane@N, hang or crash" +
+                        more_help,
+                    fault, [&fault](std::string_view text) {
+                      if (fault) throw UsageError("a run takes one fault");
+                      return parse_fault(text);
+                    });
 }
 
 void check_drill(const std::optional<Fault>& fault, const ClaimRequest& request) {
@@ -67,9 +68,10 @@ void check_drill(const std::optional<Fault>& fault, const ClaimRequest& request)
 
 void check_drill(const std::optional<Fault>& fault, const Device& device,
                  const std::vector<std::string>& tests) {
-  if (!fault || !fault->area || std::ranges::count(tests, name_of(*fault->area)) > 0) return;
-  throw UsageError(fmt::format("--inject: this run does not visit {} on {}", name_of(*fault->area),
-                               label(device)));
+  if (!fault) return;
+  const std::string_view place = fault->area ? name_of(*fault->area) : kDeviceMemory;
+  if (fault->area ? std::ranges::count(tests, place) > 0 : !are_all_areas(tests)) return;
+  throw UsageError(fmt::format("--inject: this run does not visit {} on {}", place, label(device)));
 }
 
 std::string arguments_for(const ClaimRequest& request, const std::optional<Fault>& fault) {

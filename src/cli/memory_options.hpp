@@ -8,7 +8,8 @@
 namespace gpuvet {
 
 Flags claim_flags(ClaimRequest& request);
-Flag inject_flag(std::optional<Fault>& fault);
+Flag inject_flag(std::optional<Fault>& fault,
+                 const std::string& more_help = "; on the chip, as in registers:flip@50%");
 
 /// Throws `UsageError` if the command line alone shows that the fault lies outside the memory.
 void check_drill(const std::optional<Fault>& fault, const ClaimRequest& request);

@@ -7,7 +7,7 @@
 namespace gpuvet {
 
 std::optional<Proven> proven_by(const DeviceReport& report, const TestRequest& request) {
-  if (!report.tested_bytes) return std::nullopt;
+  if (report.tested_bytes.value_or(0) == 0) return std::nullopt;
   const PlanInput input{.size = *report.tested_bytes,
                         .pattern = request.pattern,
                         .iterations = request.iterations,

@@ -76,10 +76,15 @@ bool matches(const Selector& selector, const Device& gpu) {
 }
 
 Reason why_missing(const Selector& selector, const Discovered& found) {
-  const Reason none = found.obstacle.value_or(Reason{Code::kNoDevice, "no GPU was found"});
+  Reason none = found.obstacle.value_or(Reason{Code::kNoDevice, "no GPU was found"});
   if (names_every_gpu(selector)) return none;
   const std::string what = "there is no GPU " + selector.value;
   if (found.gpus.empty()) return {none.code, what + ": " + none.message, none.cuda_status};
+  const auto is_unlisted = [](const Device& gpu) { return gpu.uuid && !gpu.file; };
+  if (selector.kind == kFile && std::ranges::all_of(found.gpus, is_unlisted)) {
+    return {Code::kUnsupported,
+            "only NVML knows which GPU is " + selector.value + ", and it cannot be used"};
+  }
   return {Code::kNoDevice, what + " among the " + count_text(found.gpus.size(), "visible GPU")};
 }
 

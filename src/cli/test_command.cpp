@@ -83,6 +83,7 @@ int run(const Options& options) {
   const auto duty = [&](const Target& target, bool is_first) -> Duty {
     TestRequest own = request;
     own.tests = names_of(options.choice.resolve(target.device.kind));
+    own.claim.chip_only = are_all_areas(own.tests);
     if (is_first) own.inject = options.inject;
     check_drill(own.inject, target.device, own.tests);
     return {.jobs = {test_job(target, own)},

@@ -50,7 +50,7 @@ void self_check(Memory& memory, std::uint64_t seed, const Emit& emit) {
 
   if (others.errors > 0) {
     Recorder recorder(emit, false);
-    recorder.start({"self-check", planned, false});
+    recorder.start({kSelfCheckTest, planned, false});
     recorder.record(planned, others);
     recorder.finish();
   }

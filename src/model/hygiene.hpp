@@ -29,6 +29,8 @@ struct Traces {
   std::optional<Bytes> control_bytes;
   std::optional<Bytes> next_kernel_bytes;
   std::optional<Bytes> next_process_bytes;
+  /// How much the next process looked through.
+  std::optional<Bytes> searched_bytes;
 };
 
 }  // namespace gpuvet

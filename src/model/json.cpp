@@ -7,7 +7,9 @@ namespace {
 
 template <class Enum>
 Enum known(std::optional<Enum> value, const Json& name) {
-  if (!value) throw std::invalid_argument("unknown name " + dump(name, -1));
+  if (!value)
+    throw std::invalid_argument("unknown name " + dump(name, -1) +
+                                "; if a newer gpuvet wrote it, upgrade this one");
   return *value;
 }
 
@@ -67,7 +69,7 @@ GPUVET_DEFINE_JSON(Proven, static_faults, single_cell_faults, address_faults, as
 GPUVET_DEFINE_JSON(Reach, covered_bytes, total_bytes, sms_visited, sms_total)
 GPUVET_DEFINE_JSON(Scrubbed, overwritten_bytes, verified_bytes, unreachable_bytes)
 GPUVET_DEFINE_JSON(Traces, memory, planted_bytes, control_bytes, next_kernel_bytes,
-                   next_process_bytes)
+                   next_process_bytes, searched_bytes)
 GPUVET_DEFINE_JSON(Xid, code, time, count)
 GPUVET_DEFINE_JSON(HealthReading, ecc_enabled, ecc_corrected, ecc_uncorrected,
                    lifetime_ecc_corrected, lifetime_ecc_uncorrected, rows_remapped_corrected,

@@ -56,6 +56,8 @@ struct ClaimRequest {
   bool best_effort = false;
   /// A GPU tests pinned system RAM over its link, in place of its own memory.
   bool mapped = false;
+  /// The job visits only the chip, so none of the memory counts as tested.
+  bool chip_only = false;
 
   bool needs_idle_gpu() const { return !memory && !best_effort; }
 };

@@ -9,6 +9,9 @@
 
 namespace gpuvet {
 
+/// What a report calls the self-check, which it lists only if that found wrong words.
+inline constexpr const char* kSelfCheckTest = "self-check";
+
 inline constexpr std::size_t kMaxSamples = 64;
 inline constexpr std::size_t kRegions = 64;
 

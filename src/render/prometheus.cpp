@@ -11,8 +11,9 @@ namespace {
 constexpr Gauge kVerdict{"verdict", "1 for the host's verdict, and 0 for the others."};
 constexpr Gauge kReason{"reasons",
                         "Reasons with this code that belong to none of the host's devices."};
-constexpr Gauge kStarted{"last_run_timestamp_seconds",
-                         "When the run started; in a merge, the host's newest test."};
+constexpr Gauge kStarted{
+    "last_run_timestamp_seconds",
+    "When the run started; in a merge, the newest test of the device tested longest ago."};
 constexpr Gauge kDuration{"last_run_duration_seconds", "How long the run took."};
 constexpr Gauge kFleetVerdict{"fleet_verdict",
                               "1 for the verdict of a merge, and 0 for the others."};
@@ -124,15 +125,16 @@ std::string prometheus_view(const Fleet& fleet) {
     const Labels run = run_labels(host.name, "report", false);
     set_verdict(gauges, kVerdict, run, host.verdict);
     set_reasons(gauges, kReason, run, host.reasons);
-    std::optional<std::time_t> newest;
+    std::optional<std::time_t> stalest;
     for (const Standing& device : host.devices) {
       const Labels labels =
           device_labels(run_labels(host.name, "report", device.run.is_drill()), device.device());
       set_device(gauges, labels, device.run.result(), device, device.run.tests());
-      if (device.last_test)
-        newest = std::max(newest, std::optional(device.last_test->saved->started));
+      if (!device.last_test) continue;
+      const std::time_t tested = device.last_test->saved->started;
+      stalest = std::min(stalest.value_or(tested), tested);
     }
-    gauges.set(kStarted, run, newest);
+    gauges.set(kStarted, run, stalest);
   }
   return gauges.text();
 }

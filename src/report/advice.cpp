@@ -29,21 +29,17 @@ std::string_view advice_for_miscompare(const DeviceReport& report) {
   }
 }
 
-bool missed_an_sm(const TestResult& test) {
-  return test.reach && test.reach->sms_visited < test.reach->sms_total;
-}
-
 std::string advice_on(Code code, const DeviceReport& report) {
-  if (code == Code::kLowCoverage && std::ranges::any_of(report.tests, missed_an_sm)) {
+  if (code == Code::kLowCoverage && std::ranges::any_of(report.tests, &TestResult::missed_an_sm)) {
     return "Run it again when no other process has kernels on the GPU.";
   }
   if (code == Code::kUnsupported && !report.health && report.device.kind == DeviceKind::kHost) {
     return "Name a GPU: only those have health readings.";
   }
   if (code != Code::kMiscompare) return std::string(advice_for(code));
-  const TestResult* on_chip = failed_on_chip(report);
-  if (on_chip == nullptr || report.error_map) return std::string(advice_for_miscompare(report));
-  return "Suspect " + place_on_chip(*on_chip) +
+  const auto on_chip = failed_on_chip(report);
+  if (on_chip.empty() || report.error_map) return std::string(advice_for_miscompare(report));
+  return "Suspect " + place_on_chip(*on_chip.front()) +
          ": undo any core overclock or undervolt, check the cooling, reset the GPU and retest; "
          "replace the card if it fails again.";
 }

@@ -153,11 +153,13 @@ std::optional<Reason> find_miscompare(std::span<const TestResult> tests) {
 
 Diagnosis diagnose(const DeviceReport& report, std::span<const Suspect> suspects) {
   const Clues clues = gather(report, suspects);
-  const TestResult* on_chip = failed_on_chip(report);
+  const auto on_chip = failed_on_chip(report);
   // Constant memory and L2 are filled from DRAM, so a fault that shows there too comes first.
-  if (on_chip != nullptr && clues.total.errors == 0) return diagnose_on_chip(*on_chip);
-  Diagnosis diagnosis = explain(clues);
-  if (on_chip != nullptr) diagnosis.message += "; " + place_on_chip(*on_chip) + " failed too";
+  const bool chip_only = !on_chip.empty() && clues.total.errors == 0;
+  Diagnosis diagnosis = chip_only ? diagnose_on_chip(*on_chip.front()) : explain(clues);
+  for (const TestResult* other : std::span(on_chip).subspan(chip_only ? 1 : 0)) {
+    diagnosis.message += "; " + place_on_chip(*other) + " failed too";
+  }
   return diagnosis;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/names.hpp"
 #include "model/overloaded.hpp"
 
 namespace gpuvet {
@@ -52,7 +51,8 @@ void add_xid(std::optional<Health>& health, const Xid& xid) {
 
 /// An audit's tests go through several areas, so none has the reach of one.
 void add_reach(TestResult& test, const Reach& reach) {
-  if (!enumerator_named<Area>(kAreaNames, test.name)) return;
+  test.missed_an_sm = test.missed_an_sm || reach.sms_visited < reach.sms_total;
+  if (!is_area(test.name)) return;
   if (!test.reach || reach.sms_visited < test.reach->sms_visited) test.reach = reach;
 }
 
@@ -68,6 +68,7 @@ void add_traces(std::vector<Traces>& audit, const Traces& traces) {
   const auto planted = std::ranges::find(audit, traces.memory, &Traces::memory);
   if (planted == audit.end()) return audit.push_back(traces);
   planted->next_process_bytes = traces.next_process_bytes;
+  planted->searched_bytes = traces.searched_bytes;
 }
 
 }  // namespace

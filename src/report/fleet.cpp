@@ -8,6 +8,7 @@
 
 #include "report/advice.hpp"
 #include "report/peers.hpp"
+#include "report/roll_call.hpp"
 
 namespace gpuvet {
 namespace {
@@ -23,34 +24,45 @@ std::string lower_case(std::string name) {
   return name;
 }
 
-bool is_real_test(const SavedReport* saved) {
-  return saved->outline.command == "test" && !saved->outline.injected;
-}
-
-/// A report's reasons stand until a later test. A job's prolog tests only that job's GPUs, so a
-/// missing GPU stands until a later test has seen more of them.
-std::vector<Reason> open_reasons(std::span<const SavedReport* const> newest_first) {
-  const bool has_test = std::ranges::any_of(newest_first, is_real_test);
+/// A report's reasons stand until a later test, and a missing GPU until it is `back`.
+std::vector<Reason> open_reasons(std::span<const SavedReport* const> newest_first,
+                                 const std::vector<bool>& back) {
+  const bool has_test = std::ranges::any_of(newest_first, &SavedReport::is_real_test);
   std::vector<Reason> open;
   std::set<std::pair<Code, std::string_view>> seen;
-  std::optional<std::ptrdiff_t> most_gpus_since;
-  for (const SavedReport* saved : newest_first) {
-    const Report& report = saved->outline;
-    const auto gpus = std::ranges::count(report.devices, DeviceKind::kCuda,
-                                         [](const DeviceReport& each) { return each.device.kind; });
-    for (const Reason& reason : report.reasons) {
+  bool tested_since = false;
+  for (std::size_t i = 0; i < newest_first.size(); ++i) {
+    const SavedReport& saved = *newest_first[i];
+    for (const Reason& reason : saved.outline.reasons) {
       const bool counts =
-          !has_test || is_real_test(saved) ||
-          (!report.injected && (is_trouble(reason) || reason.code == Code::kUnreadable ||
-                                verdict_of(reason.code) == Verdict::kFail));
-      const bool cleared =
-          reason.code == Code::kNoDevice ? most_gpus_since > gpus : most_gpus_since.has_value();
+          !has_test || saved.is_real_test() ||
+          (!saved.outline.injected && (is_trouble(reason) || reason.code == Code::kUnreadable ||
+                                       verdict_of(reason.code) == Verdict::kFail));
+      const bool cleared = reason.code == Code::kNoDevice ? back[i] : tested_since;
       if (counts && !cleared && seen.emplace(reason.code, reason.message).second)
         open.push_back(reason);
     }
-    if (is_real_test(saved)) most_gpus_since = std::max(most_gpus_since.value_or(0), gpus);
+    tested_since = tested_since || saved.is_real_test();
   }
   return open;
+}
+
+/// A GPU that fell off the bus has no UUID. Once it is `back`, it is the next to bear its id.
+std::map<std::string_view, std::vector<Run>> runs_by_device(
+    std::span<const SavedReport* const> newest_first, const std::vector<bool>& back) {
+  std::map<std::string_view, std::vector<Run>> runs;
+  std::map<std::string_view, std::string_view> next_uuid;
+  for (std::size_t i = 0; i < newest_first.size(); ++i) {
+    const std::vector<DeviceReport>& results = newest_first[i]->outline.devices;
+    for (std::size_t place = 0; place < results.size(); ++place) {
+      const Device& device = results[place].device;
+      if (device.uuid) next_uuid[device.id] = *device.uuid;
+      const bool identified = device.uuid || (back[i] && next_uuid.contains(device.id));
+      runs[identified ? next_uuid[device.id] : std::string_view(device.id)].push_back(
+          {newest_first[i], place});
+    }
+  }
+  return runs;
 }
 
 void judge_reports(Host& host) {
@@ -60,15 +72,10 @@ void judge_reports(Host& host) {
   });
   const auto copies = std::ranges::unique(host.reports, {}, &SavedReport::json);
   host.reports.erase(copies.begin(), copies.end());
-  host.reasons = open_reasons(host.reports);
+  const std::vector<bool> back = call_roll(host.reports);
+  host.reasons = open_reasons(host.reports, back);
 
-  std::map<std::string_view, std::vector<Run>> runs;
-  for (const SavedReport* saved : host.reports) {
-    for (std::size_t place = 0; place < saved->outline.devices.size(); ++place) {
-      const Device& device = saved->outline.devices[place].device;
-      runs[device.uuid ? *device.uuid : device.id].push_back({saved, place});
-    }
-  }
+  auto runs = runs_by_device(host.reports, back);
   host.devices.reserve(runs.size());
   for (auto& [identity, own] : runs) host.devices.push_back(stand(std::move(own)));
   std::ranges::sort(host.devices, [](const Standing& first, const Standing& second) {
@@ -124,7 +131,8 @@ Fleet merge(Archive archive, bool strict) {
   for (auto& [key, host] : hosts) judge_reports(host);
   for (const std::string& name : archive.expected_hosts) {
     Host& host = host_named(name);
-    if (host.is_missing() || std::ranges::any_of(host.reports, is_real_test)) continue;
+    if (host.is_missing() || std::ranges::any_of(host.reports, &SavedReport::is_real_test))
+      continue;
     host.reasons.push_back({Code::kMissingHost, host.reports.empty()
                                                     ? "there is no report from it"
                                                     : "none of its reports is a real test"});

@@ -28,11 +28,15 @@ std::set<unsigned> sms_of(const TestResult& test) {
 
 }  // namespace
 
-const TestResult* failed_on_chip(const DeviceReport& report) {
-  const auto found = std::ranges::find_if(report.tests, [](const TestResult& test) {
-    return !test.tally.samples.empty() && test.tally.samples.front().sm;
+std::vector<const TestResult*> failed_on_chip(const DeviceReport& report) {
+  std::vector<const TestResult*> failed;
+  for (const TestResult& test : report.tests) {
+    if (!test.tally.samples.empty() && test.tally.samples.front().sm) failed.push_back(&test);
+  }
+  std::ranges::sort(failed, {}, [](const TestResult* test) {
+    return std::pair(diagnose_on_chip(*test).kind == Diagnosis::Kind::kTransient, test);
   });
-  return found == report.tests.end() ? nullptr : &*found;
+  return failed;
 }
 
 std::string place_on_chip(const TestResult& test) {
@@ -56,8 +60,12 @@ Diagnosis diagnose_on_chip(const TestResult& test) {
       "bit {} of the word at {:#x}{} in {}", std::countr_zero(first.wrong_bits()), first.offset,
       words > 1 ? " and " + count_text(words - 1, "other word") : "", place);
   // A word that all multiprocessors read is counted once by each.
-  const std::size_t readers = words == 1 && sms > 1 && test.reach ? test.reach->sms_total : 1;
-  if (test.tally.errors > words * readers) {
+  const std::size_t all = test.reach ? test.reach->sms_total : sms;
+  const std::size_t places =
+      sms > kFew || sms == all ? words * all : distinct(test, [](const Sample& sample) {
+                                                 return std::pair(sample.sm, sample.offset);
+                                               }).size();
+  if (test.tally.errors > places) {
     return {kCell, word + " went wrong again after being rewritten"};
   }
   // One write and one read are two steps.

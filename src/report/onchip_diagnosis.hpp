@@ -4,8 +4,8 @@
 
 namespace gpuvet {
 
-/// The first test of an area of the chip that found errors, or null.
-const TestResult* failed_on_chip(const DeviceReport& report);
+/// The tests of areas of the chip that found errors, with mere transients last.
+std::vector<const TestResult*> failed_on_chip(const DeviceReport& report);
 
 /// "registers on SM 17", of such a test.
 std::string place_on_chip(const TestResult& test);

@@ -26,7 +26,8 @@ std::optional<Reason> objection_to(const DeviceReport& report, bool needs_tests)
   if (has_tests && worst->verdict == Verdict::kInconclusive) {
     return Reason{Code::kLowCoverage, worst->name + " did not run to its end"};
   }
-  if (needs_tests && (!has_tests || report.tested_bytes == 0)) {
+  const bool on_chip = has_tests && report.tests.front().reach;
+  if (needs_tests && (!has_tests || (report.tested_bytes == 0 && !on_chip))) {
     return Reason{Code::kLowCoverage, "the report shows nothing tested"};
   }
   return std::nullopt;

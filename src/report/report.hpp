@@ -10,10 +10,14 @@
 #include "model/health.hpp"
 #include "model/hygiene.hpp"
 #include "model/proven.hpp"
+#include "model/request.hpp"
 #include "model/tally.hpp"
 #include "model/workload.hpp"
 
 namespace gpuvet {
+
+/// Free memory varies a little between runs, so one that had this share of another's covers it.
+inline constexpr Share kAsMuchMemory{0.99};
 
 /// One test, over all passes.
 struct TestResult {
@@ -28,6 +32,7 @@ struct TestResult {
   bool locates_errors = true;
   /// For a test of an area of the chip: the least that any of its launches reached.
   std::optional<Reach> reach;
+  bool missed_an_sm = false;
   bool found_residue = false;
 
   /// Whether every step that was announced ran, and compared all that it should have.

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
 #include <sstream>
 #include <utility>
 
@@ -9,6 +10,23 @@
 #include "report/json_members.hpp"
 
 namespace gpuvet {
+
+bool is_trouble(const Reason& reason) {
+  using enum Code;
+  const Code code = reason.code;
+  return code == kHung || code == kCrashed || code == kNoDevice || code == kCudaError ||
+         code == kSelfCheck;
+}
+
+bool is_drill(const Report& report, const DeviceReport& device) {
+  if (!report.injected) return false;
+  if (&device != report.devices.data()) {
+    return device.verdict != Verdict::kFail && std::ranges::none_of(device.reasons, is_trouble);
+  }
+  return std::ranges::none_of(device.reasons, [](const Reason& reason) {
+    return reason.code >= Code::kEccUncorrected && reason.code <= Code::kXid;
+  });
+}
 
 SavedReport SavedReport::of(Report report) {
   const auto moment = parse_moment(report.started);

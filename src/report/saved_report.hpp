@@ -28,12 +28,16 @@ struct SavedReport {
   /// Throws std::invalid_argument unless `report.started` is a time.
   static SavedReport of(Report report);
   Report whole() const;
+
+  bool is_real_test() const { return outline.command == "test" && !outline.injected; }
 };
 
-/// A fault is planted in the first device only, so a failure of another is real.
-inline bool is_drill(const Report& report, const DeviceReport& device) {
-  return report.injected && (&device == report.devices.data() || device.verdict != Verdict::kFail);
-}
+/// Whether a reason to be unsure speaks of the card, and not of how it was run.
+bool is_trouble(const Reason& reason);
+
+/// A drill's result is real if it holds what no drill plants: a fault that the driver reports, or
+/// a failure or trouble on any device but the first.
+bool is_drill(const Report& report, const DeviceReport& device);
 
 /// One device's part of a saved report.
 struct Run {
@@ -45,7 +49,11 @@ struct Run {
   const std::vector<TestOutline>& tests() const { return saved->tests[place]; }
 
   bool is_drill() const { return gpuvet::is_drill(report(), result()); }
-  bool is_real_test() const { return report().command == "test" && !is_drill(); }
+  /// A pass of the chip alone says nothing of the device's memory.
+  bool is_real_test() const {
+    const bool chip_alone = result().tested_bytes == 0 && result().verdict == Verdict::kPass;
+    return report().command == "test" && !is_drill() && !chip_alone;
+  }
 };
 
 }  // namespace gpuvet

@@ -7,9 +7,6 @@
 namespace gpuvet {
 namespace {
 
-/// Free memory varies a little between runs, but a small run must not clear a large one.
-constexpr double kShareToClear = 0.9;
-
 /// Whether a health reading shows it for as long as it lasts.
 bool is_state(const Reason& reason) {
   using enum Code;
@@ -45,11 +42,15 @@ class Passes {
     if (only_state || command == "health") return covers(command == "test" ? command : "", 0);
     const Bytes bytes = result.tested_bytes.value_or(0);
     const bool has_culprit = std::ranges::any_of(failure.tests(), has_failed);
-    // ECC and the driver do not say which test brought an error out.
-    return covers(command, bytes) &&
-           std::ranges::all_of(failure.tests(), [&](const TestOutline& test) {
-             return (has_culprit && !has_failed(test)) || covers(key_of(failure, test), bytes);
-           });
+    const auto is_cleared = [&](const TestOutline& test) {
+      // ECC and the driver do not say which test brought an error out.
+      if (has_culprit && !has_failed(test)) return true;
+      // A self-check that passes is not listed.
+      if (test.name == kSelfCheckTest) return covers(command, bytes);
+      return covers(key_of(failure, test), is_area(test.name) ? 0 : bytes);
+    };
+    return covers(command, has_culprit ? 0 : bytes) &&
+           std::ranges::all_of(failure.tests(), is_cleared);
   }
 
  private:
@@ -61,8 +62,7 @@ class Passes {
   }
   bool covers(const std::string& key, Bytes bytes) const {
     const auto found = largest_.find(key);
-    return found != largest_.end() &&
-           static_cast<double>(found->second) >= kShareToClear * static_cast<double>(bytes);
+    return found != largest_.end() && found->second >= kAsMuchMemory.of(bytes);
   }
 
   /// The most bytes that passed: in any run, in a command, and in a command's test.
@@ -91,22 +91,36 @@ std::optional<Run> first(std::span<const Run> runs, const auto& matches) {
   return found == runs.end() ? std::nullopt : std::optional(*found);
 }
 
+/// The newest that no later pass has got beyond. A health reading never opens the device.
+std::optional<Run> open_trouble(std::span<const Run> newest_first) {
+  bool health_passed = false;
+  for (const Run& run : newest_first) {
+    if (run.is_drill()) continue;
+    const bool is_health = run.report().command == "health";
+    if (run.result().verdict == Verdict::kPass) {
+      if (!is_health) break;
+      health_passed = true;
+    } else if (std::ranges::any_of(run.result().reasons, is_trouble)) {
+      if (!is_health || !health_passed) return run;
+    }
+  }
+  return std::nullopt;
+}
+
 Run deciding_run(std::span<const Run> newest_first, const std::optional<Run>& last_test) {
   if (const auto failure = open_failure(newest_first)) return *failure;
-  const auto last = first(newest_first, [](const Run& run) { return !run.is_drill(); });
-  if (last && std::ranges::any_of(last->result().reasons, is_trouble)) return *last;
+  if (const auto trouble = open_trouble(newest_first)) return *trouble;
   if (last_test) return *last_test;
   return first(newest_first, &Run::is_drill).value_or(newest_first.front());
 }
 
-}  // namespace
-
-bool is_trouble(const Reason& reason) {
-  using enum Code;
-  const Code code = reason.code;
-  return code == kHung || code == kCrashed || code == kNoDevice || code == kCudaError ||
-         code == kSelfCheck;
+std::string why_no_test(const Run& run) {
+  if (run.is_drill()) return "a drill is no test";
+  const std::string& command = run.report().command;
+  return command == "test" ? "only the chip was visited" : "gpuvet " + command + " is no test";
 }
+
+}  // namespace
 
 Standing stand(std::vector<Run> runs) {
   // Of two that started in the same second, the worse counts as the later.
@@ -125,8 +139,7 @@ Standing stand(std::vector<Run> runs) {
 
   if (standing.verdict == Verdict::kPass && !last_test) {
     standing.verdict = Verdict::kInconclusive;
-    const std::string what = run.is_drill() ? "a drill" : "gpuvet " + run.report().command;
-    standing.reasons = {{Code::kLowCoverage, "it has not been tested: " + what + " is no test"}};
+    standing.reasons = {{Code::kLowCoverage, "it has not been tested: " + why_no_test(run)}};
     standing.action = "Run gpuvet test on it.";
   }
   if (standing.verdict == Verdict::kFail && last_test &&

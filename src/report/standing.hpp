@@ -30,7 +30,4 @@ struct Standing {
 /// `runs` are those of one device, and there is at least one. docs/fleet.md gives the rules.
 Standing stand(std::vector<Run> runs);
 
-/// Whether a reason to be unsure speaks of the card, and not of how it was run.
-bool is_trouble(const Reason& reason);
-
 }  // namespace gpuvet

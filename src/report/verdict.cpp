@@ -37,6 +37,14 @@ std::optional<Reason> find_gap(const DeviceReport& report, const Expectation& ex
         fmt::format("{} compared {} of the {} bytes that it should have", test.name,
                     grouped(test.done.bytes_compared), grouped(test.planned.bytes_compared))};
   }
+  for (const Traces& traces : report.audit) {
+    const Bytes planted = traces.planted_bytes.value_or(0);
+    const Bytes searched = traces.searched_bytes.value_or(0);
+    if (searched >= kAsMuchMemory.of(planted)) continue;
+    return Reason{Code::kLowCoverage,
+                  fmt::format("the marker was in {} of {}, and only {} was searched",
+                              size_text(planted), traces.memory, size_text(searched))};
+  }
   return std::nullopt;
 }
 
@@ -53,6 +61,15 @@ std::optional<Reason> judge_speed(const Pace& pace, std::optional<double> peak) 
   if (latest >= kDecayedShareOfStart * first) return std::nullopt;
   return Reason{Code::kSlowMemory, fmt::format("the memory slowed from {:.0f} to {:.0f} GB/s",
                                                first / 1e9, latest / 1e9)};
+}
+
+std::vector<Reason> gravest_first(const std::vector<Reason>& reasons) {
+  std::vector<Reason> sorted;
+  for (const Verdict verdict : {Verdict::kFail, Verdict::kInconclusive}) {
+    std::ranges::copy_if(reasons, std::back_inserter(sorted),
+                         [&](const Reason& reason) { return verdict_of(reason.code) == verdict; });
+  }
+  return sorted;
 }
 
 }  // namespace
@@ -92,9 +109,7 @@ DeviceReport judge(const Evidence& evidence, const Expectation& expectation) {
   if (expectation.strict) {
     report.reasons.insert(report.reasons.end(), report.warnings.begin(), report.warnings.end());
   }
-  std::ranges::stable_partition(report.reasons, [](const Reason& reason) {
-    return verdict_of(reason.code) == Verdict::kFail;
-  });
+  report.reasons = gravest_first(report.reasons);
   report.verdict = verdict_of(report.reasons);
   if (expectation.drill && report.verdict == Verdict::kPass) {
     report.notes.emplace_back("these tests cannot see the fault that was planted");

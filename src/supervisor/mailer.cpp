@@ -106,6 +106,9 @@ void Mailer::finish(Clock::time_point deadline) {
     std::this_thread::sleep_for(kPulse);
   }
   if (running_) complain_("mail has not finished, and is left running");
+  if (waiting_)
+    complain_("no mail was sent for the last " + count_text(passed_over_ + 1, "report") +
+              ", as the run ended first");
 }
 
 void Mailer::send() {

@@ -67,9 +67,9 @@ Round plant(const std::vector<Spot>& spots, Pattern marker) {
       const Bytes found = spot.search(control, recorder);
       recorder.emit(Traces{spot.name, spot.size, found, spot.search(again, recorder)});
       if (found == spot.size) continue;
-      recorder.emit(Reason{Code::kSelfCheck,
-                           fmt::format("the control run found {} of the {} bytes planted in {}",
-                                       grouped(found), grouped(spot.size), spot.name)});
+      throw Abandon(Code::kSelfCheck,
+                    fmt::format("the control run found {} of the {} bytes planted in {}",
+                                grouped(found), grouped(spot.size), spot.name));
     }
   };
   return {{kPlant, planned, false}, run};
@@ -84,7 +84,8 @@ Round search(const std::vector<Spot>& spots, Pattern marker, bool inject_residue
   const auto run = [=](Recorder& recorder) {
     for (const Spot& spot : std::views::reverse(spots)) {
       const Bytes found = spot.search(sweeps, recorder);
-      recorder.emit(Traces{.memory = spot.name, .next_process_bytes = found});
+      recorder.emit(
+          Traces{.memory = spot.name, .next_process_bytes = found, .searched_bytes = spot.size});
       if (found == 0) continue;
       recorder.emit(Reason{Code::kResidue,
                            fmt::format("{} of one process's marker was in {} for the next to read",

@@ -72,6 +72,7 @@ Bytes size_of(const std::vector<cuda::Allocation>& allocations) {
 }
 
 std::vector<cuda::Allocation> claim_asked(const ClaimRequest& request, Bytes free) {
+  if (request.chip_only) return claim_asked({.memory = kMiB}, free);  // For the self-check.
   Bytes wanted = round_down(bytes_of(request.memory.value_or(free), free), kSectorBytes);
   if (request.best_effort) wanted = std::min(wanted, round_down(free, kSectorBytes));
   std::vector<cuda::Allocation> allocations;
@@ -80,6 +81,9 @@ std::vector<cuda::Allocation> claim_asked(const ClaimRequest& request, Bytes fre
   const Bytes claimed = size_of(allocations);
   const bool binding = request.memory && !request.best_effort;
   const bool exact = binding && std::holds_alternative<Bytes>(*request.memory);
+  if (claimed == 0 && !request.memory) {
+    throw Abandon(Code::kLowCoverage, "too little of the GPU is free to test any of it");
+  }
   if (claimed == 0 || (binding && claimed + (exact ? 0 : kAllocationSlack) < wanted)) {
     throw Abandon(Code::kLowCoverage, size_text(wanted) + " of the GPU was asked for, and only " +
                                           size_text(wanted > free ? free : claimed) +
@@ -129,7 +133,7 @@ void with_gpu_memory(const Device& gpu, const HostShare& share, const ClaimReque
                                                       ? claim_mapped(request, share, link.emit)
                                                       : claim_asked(request, free_for_us(traits)));
 
-    Claimed claimed{.tested_bytes = memory.size(),
+    Claimed claimed{.tested_bytes = request.chip_only ? 0 : memory.size(),
                     .total_bytes = request.mapped ? share.total_bytes : total,
                     .ecc_enabled = traits.ecc_enabled,
                     .shared = !request.needs_idle_gpu() && before.compute_processes > 0U};
@@ -140,7 +144,8 @@ void with_gpu_memory(const Device& gpu, const HostShare& share, const ClaimReque
       claimed.peak_bytes_per_second = traits.peak_bytes_per_second;
     }
     link.emit(claimed);
-    if (request.needs_idle_gpu() && !request.mapped && memory.size() < floor.of(total)) {
+    const bool has_floor = request.needs_idle_gpu() && !request.mapped && !request.chip_only;
+    if (has_floor && memory.size() < floor.of(total)) {
       link.emit(Reason{Code::kLowCoverage, "only " + size_text(memory.size()) + " of " +
                                                size_text(total) +
                                                " could be claimed, which is less than " +

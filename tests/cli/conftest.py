@@ -94,7 +94,7 @@ def fake_gpu(number=0, **changes):
     chip          {"area", "sm": 0, 1 or 6, else all}, which is "absent", "blind", or has words
                   whose bit 0 stays set at the offsets in "stuck_at"
     fail          {"call": "start" | "cudaSetDevice" | "cudaMalloc" | "cudaHostAlloc" |
-                           "synchronize" | "nvml",
+                           "synchronize" | "wipe" | "nvml",
                    "after": calls that succeed first, "until": the last that fails,
                    "with": an error, "hang" or "crash"}
     before, after, xids, good_readings health: see tests/fake/nvml.cpp

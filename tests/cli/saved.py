@@ -4,7 +4,7 @@ import json
 
 from conftest import GIB, gpuvet
 
-COMMANDS = ["test", "health"]
+COMMANDS = ["test", "health", "scrub", "audit"]
 AWKWARD = "a<b>&\"c\" \\d\n<script>alert(1)</script>{}"
 SAMPLE = {"offset": 4096, "expected": "0x0000001f", "actual": "0x0000003f", "reread": "0x0000003f"}
 HEALTH = {"before": {"ecc_enabled": True}, "after": None, "xids": []}

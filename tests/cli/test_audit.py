@@ -44,6 +44,8 @@ def test_a_search_that_could_have_missed_it_is_no_pass(trouble, code):
     card = audit(machine(fake_gpu(**trouble)))
     assert (card["verdict"], card["reasons"][0]["code"]) == ("inconclusive", code)
     assert all(traces["next_process_bytes"] is None for traces in card["audit"])
+    assert "pass" not in [stage["verdict"] for stage in card["tests"]]
+    assert ("other process" in card["action"]) == (code == "low_coverage")
 
 
 @pytest.mark.parametrize("form", [[], ["--json"]])

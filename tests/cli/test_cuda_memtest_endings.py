@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import signal
 import time
 from pathlib import Path
@@ -31,6 +32,21 @@ def test_an_endless_run_stops_cleanly(device):
     read_until(process.stdout, "Test1 finished")
     assert_healthy(stop(process))
     assert "Passed" in process.out
+
+
+def test_a_signal_to_a_gpu_that_has_stalled_is_no_pass():
+    process = classic_machine(fake_gpu(fail={"call": "synchronize", "after": 40, "with": "hang"})).start(*ONLY_1)
+    read_until(process.stdout, "Test1 finished")
+    while select.select([process.stdout], [], [], 3)[0]:
+        os.read(process.stdout.fileno(), 1 << 16)
+    assert stop(process).returncode == 255
+    assert re.search("ERROR: no progress for .* before the signal", process.err)
+
+
+def test_a_drill_that_cannot_show_is_refused_or_noted():
+    assert cuda_memtest.run(*SMALL_HOST, *ONCE, *ONLY_1, "--inject", "registers:flip@0").returncode == 25
+    run = cuda_memtest.run(*SMALL_HOST, *ONCE, "--disable_all", "--enable_test", 0, "--inject", "stuck1@72B")
+    assert "Note: these tests cannot see the fault" in run.out
 
 
 def test_a_signal_in_the_first_pass_is_no_pass():

@@ -55,6 +55,12 @@ def test_the_first_error_is_mailed_and_the_rest_wait(mailbox):
     count, body = letter["body"].split("\n", 1)
     assert count == "Unreported errors since last email: 0"
     assert "errors found in block 0" in body and run.err.startswith(body)
+    assert "WARNING: no mail was sent for the last 3 reports" in run.err
+
+
+def test_a_machine_with_no_gpu_is_mailed(mailbox):
+    assert classic_machine().run("--emails", "root", env=mailbox.env).returncode != 0
+    assert "ERROR: " in mailbox.letters(1)[0]["body"]
 
 
 def test_later_mail_keeps_its_distance_and_counts_what_it_passed_over(mailbox):

@@ -172,3 +172,8 @@ def test_a_real_job_is_unharmed_and_runs_back_to_back_pass():
     assert outcome(gpuvet, "--device", "0", "--memory", "1GiB")[1][0][1] == []
     assert report_of(job)["verdict"] == "pass"
     assert [gpuvet.report("test", "--device", "0")["verdict"] for _ in range(2)] == ["pass", "pass"]
+
+
+def test_a_device_file_without_nvml_is_not_a_missing_gpu():
+    report = machine(fake_gpu(), nvml=False).report("test", "--device", "/dev/nvidia0")
+    assert codes(report["reasons"]) == ["unsupported"] and "NVML" in report["reasons"][0]["message"]

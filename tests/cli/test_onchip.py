@@ -37,9 +37,9 @@ def test_quick_ends_with_every_area_of_every_sm(gpu):
 
 @pytest.mark.gpu
 def test_a_full_card_leaves_room_and_most_of_each_area_is_covered():
-    card = gpuvet.report("test", "--device", "0", "--tests", ",".join(AREAS))["devices"][0]
+    card = gpuvet.report("test", "--device", "0")["devices"][0]
     assert card["verdict"] == "pass"
-    for test, least in zip(card["tests"], [0.98, 0.9, 1, 0.3]):
+    for test, least in zip(card["tests"][-4:], [0.98, 0.9, 1, 0.3]):
         assert test["on_chip"]["covered_bytes"] >= least * test["on_chip"]["total_bytes"]
 
 
@@ -70,6 +70,22 @@ def test_a_flip_happens_once(gpu, area):
     assert test["errors"] == (test["on_chip"]["sms_total"] if area == "constant-memory" else 1)
     assert test["samples"][0]["offset"] == 2048
     assert card["diagnosis"]["kind"] == "transient"
+
+
+def test_the_chip_alone_claims_no_test_of_dram(gpu):
+    card = gpu("--tests", "registers")
+    assert (card["verdict"], card["tested_bytes"], card["proven"]) == ("pass", 0, None)
+
+
+def test_a_drill_in_dram_needs_a_test_of_dram():
+    run = machine(fake_gpu()).run("test", "--tests", "registers", "--inject", "crash")
+    assert (run.returncode, run.out) == (2, "")
+
+
+def test_a_lasting_fault_is_diagnosed_before_a_transient():
+    card = faulty("registers", "--inject", "shared-memory:flip@0", sm=1, stuck_at=[8])
+    assert card["diagnosis"]["kind"] == "cell" and "registers on SM 1" in card["action"]
+    assert card["diagnosis"]["message"].endswith("; shared-memory on SM 0 failed too")
 
 
 def test_an_error_names_its_sm_by_id():

@@ -4,7 +4,7 @@ import json
 
 import jsonschema
 import pytest
-from conftest import GIB, ROOT, codes, gpuvet
+from conftest import GIB, ROOT, codes, fake_gpu, gpuvet, machine
 from saved import AWKWARD, HEALTH, awkward_run, bad_card, card, merge, reason, run, save, stopped_card
 
 BOTH = ["own-address", "march-ss"]
@@ -43,7 +43,7 @@ def test_the_worst_come_first_and_then_names_in_natural_order(tmp_path):
     (run(card(tests=BOTH, id="5"), hour=2), "pass"),
     (run(card(tests=BOTH), started="2026-01-02T00:30:00-01:00"), "pass"),
     (run(card(tests=["own-address"]), hour=2), "fail"),
-    (run(card(tests=BOTH, tested_bytes=GIB), hour=2), "fail"),
+    (run(card(tests=BOTH, tested_bytes=76 * GIB), hour=2), "fail"),
     (run(card(tests=BOTH), hour=0), "fail"),
     (run(card(tests=BOTH), hour=1), "fail"),
     (run(card(tests=BOTH), hour=2, injected=True), "fail"),
@@ -114,6 +114,54 @@ def test_a_lost_gpu_stands_until_a_test_sees_more_gpus(tmp_path):
     merged = merge(tmp_path, lost, run(card(0), hour=1))
     assert merged["reasons"] == [reason("no_device", "node1: expected 2 GPUs and found 1")]
     assert merge(tmp_path, run(card(0), card(1), hour=2))["verdict"] == "pass"
+
+
+def test_a_lost_gpu_is_not_made_good_by_a_pass_of_another(tmp_path):
+    lost = run(reasons=[reason("no_device", "there is no GPU /dev/nvidia1")], hour=1)
+    assert merge(tmp_path, run(card(0), card(1)), lost, run(card(0), hour=2))["verdict"] == "inconclusive"
+    assert merge(tmp_path, run(card(1), hour=3))["verdict"] == "pass"
+
+
+def test_a_gpu_that_fell_off_the_bus_is_cleared_once_it_is_back(tmp_path):
+    fallen = stopped_card("xid", "fail", number=0, uuid=None, tested_bytes=None)
+    assert merge(tmp_path, run(fallen, card(1)), run(card(1, id="0"), hour=1))["verdict"] == "fail"
+    merged = merge(tmp_path / "back", run(fallen, card(1)), run(card(0), card(1), hour=1))
+    assert merged["verdict"] == "pass"
+    assert [len(each["other_failures"]) for each in merged["hosts"][0]["devices"]] == [1, 0]
+
+
+@pytest.mark.parametrize("later, verdict", [
+    (run(stopped_card("busy"), hour=2, command="scrub"), "inconclusive"),
+    (run(card(tests=[], health=HEALTH), hour=2, command="health"), "inconclusive"),
+    (run(card(), hour=2, command="scrub"), "pass"),
+])
+def test_trouble_stands_until_the_device_has_run_again(tmp_path, later, verdict):
+    trouble = run(stopped_card("cuda_error"), hour=1, command="scrub")
+    assert merge(tmp_path, run(card()), trouble, later)["verdict"] == verdict
+
+
+@pytest.mark.parametrize("devices, verdict", [
+    ([bad_card(0, reasons=[reason("miscompare"), reason("remap_failed")]), card(1)], "fail"),
+    ([bad_card(0), stopped_card("self_check", number=1)], "inconclusive"),
+    ([stopped_card("hung"), card(1)], "pass"),
+])
+def test_what_a_drill_cannot_have_planted_is_real(tmp_path, devices, verdict):
+    assert merge(tmp_path, run(card(0), card(1)), run(*devices, hour=1, injected=True))["verdict"] == verdict
+
+
+def test_wrong_words_in_the_self_check_are_cleared_by_a_pass(tmp_path):
+    failure = run(card(tests=["self-check", "own-address"], failed=["self-check"]))
+    assert merge(tmp_path, failure, run(card(), hour=1))["verdict"] == "pass"
+
+
+def test_a_run_of_the_chip_alone_is_no_test_of_the_device_but_clears_the_chip(tmp_path):
+    alone = machine(fake_gpu()).report("test", "--tests", "registers")
+    assert "only the chip" in only_device(merge(tmp_path, alone))["reasons"][0]["message"]
+    broken = machine(fake_gpu(chip={"area": "registers", "stuck_at": [0]})).report("test")
+    healthy = machine(fake_gpu()).report("test", "--skip", "registers")
+    earlier = [broken | {"started": "2020-01-01T00:00:00Z"}, healthy]
+    assert merge(tmp_path / "without", *earlier)["verdict"] == "fail"
+    assert merge(tmp_path, *earlier)["verdict"] == "pass"
 
 
 def test_a_card_much_slower_than_its_model_is_warned_of(tmp_path):

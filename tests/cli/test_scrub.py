@@ -97,3 +97,8 @@ def test_a_saved_report_is_read_back_whole(tmp_path, command):
 def test_it_cannot_drill_what_it_does_not_scrub():
     run = machine(fake_gpu()).run("scrub", "--inject", "constant-memory:flip@0")
     assert (run.returncode, run.out) == (2, "")
+
+
+def test_what_cannot_be_verified_on_the_chip_is_wiped_all_the_same():
+    card = machine(fake_gpu(fail={"call": "wipe", "with": 720})).report("scrub")["devices"][0]
+    assert codes(card["reasons"]) == ["cuda_error"]

@@ -13,7 +13,7 @@ TINY = ("test", "--device", "host", "--tests", "own-address")
     ("--memory=-1", "negative"), ("--memory 99999999999999999999G", "too large"),
     ("--memory 101%", "above 100%"), ("--memory 0", "zero"), ("--memory 0%", "zero"),
     ("--memory 31B", "zero"), ("--memory 2XB", "unknown unit"), ("--memory nanG", "not a size"),
-    ("--memory --json", "needs a value"), ("--memory", "missing"),
+    ("--memory --json", "needs a value"), ("--memory", "needs a value"),
     ("--min-coverage 0.9", "percentage"), ("--passes 0", "least is 1"), ("--passes -1", "negative"),
     ("--passes 1.5", "whole number"), ("--passes 18446744073709551616", "too large"),
     ("--iterations 0", "least is 1"), ("--iterations 1000001", "most is 1000000"),

@@ -17,9 +17,9 @@ void launch_sweep(const Sweep& sweep, Piece piece, Slots /*slots*/, DeviceTally*
   const Bytes stuck = gpu.number("stuck_at", ~Bytes{0});
   if (stuck >= piece.offset && stuck < piece.end()) *piece.at(stuck) |= 1;
 
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): offset 0 lies before the piece.
-  auto* origin =
-      reinterpret_cast<Word*>(reinterpret_cast<std::uintptr_t>(piece.words) - piece.offset);
+  // Offset 0 lies before the piece.
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(piece.words) - piece.offset;
+  auto* origin = reinterpret_cast<Word*>(address);  // NOLINT(performance-no-int-to-ptr)
   Tally found;
   host::sweep_chunk(sweep, {origin, piece.offset, piece.end(), region_shift}, found);
 

@@ -1,4 +1,6 @@
 // The kernels that visit the chip, run on the host, and as faulty as the scenario says.
+#include <gpuvet/check.hpp>
+
 #include <algorithm>
 #include <map>
 
@@ -70,6 +72,6 @@ void launch_visit(Area area, const Layout& layout, const Routine& routine, Word*
   for (const unsigned sm : kSmIds) visit(area, sm, layout.extent.read_only, routine, *roster);
 }
 
-void launch_wipe() {}
+void launch_wipe() { GPUVET_CHECK(fake::cuda_outcome("wipe")); }
 
 }  // namespace gpuvet::onchip

@@ -31,13 +31,14 @@ __global__ void use_deep_stack(bool plant) {
 template <unsigned Words>
 __global__ void use_registers(bool plant) {
   Word words[Words];
+  // It runs when nothing is planted too, or the compiler would take the words for zeros.
 #pragma unroll 1
-  for (unsigned turn = 0; plant && turn < Words; ++turn) {
+  for (unsigned turn = 0; turn < Words; ++turn) {
 #pragma unroll
     for (unsigned i = 0; i < Words; ++i) {
       asm volatile("{ .reg .pred p; setp.eq.u32 p, %1, %2; @p mov.b32 %0, %3; }"
                    : "+r"(words[i])
-                   : "r"(turn), "r"(i), "n"(kMarker));
+                   : "r"(plant ? turn : Words), "r"(i), "n"(kMarker));
     }
   }
   unsigned found = 0;

@@ -16,6 +16,17 @@ TEST(Verdict, APassNeedsEveryStepOfEveryPass) {
   }
 }
 
+TEST(Verdict, AnAuditMustSearchWhatItPlanted) {
+  const auto verdict_after_searching = [](Bytes searched) {
+    std::vector<Event> events = two_passes();
+    events.emplace_back(Traces{.memory = "m", .planted_bytes = kTested});
+    events.emplace_back(Traces{.memory = "m", .next_process_bytes = 0, .searched_bytes = searched});
+    return judge_two_passes(events).verdict;
+  };
+  EXPECT_EQ(verdict_after_searching(kTested - kMiB), Verdict::kPass);
+  EXPECT_EQ(verdict_after_searching(kTested - 100 * kMiB), Verdict::kInconclusive);
+}
+
 TEST(Verdict, AReportWithNoDeviceIsNoPass) {
   EXPECT_EQ(verdict_of(Report{}), Verdict::kInconclusive);
 }

@@ -41,7 +41,7 @@ int run(const ClassicOptions& options) {
   const TestRequest request = classic_request(options);
   const std::string host = default_host_name();
   Console console;
-  Voice general(console, host, {.id = "0"}, {});
+  Voice general(console, host, {.id = "0"}, options.mail);
   if (!options.mail.recipients.empty() && !has_mail_program()) {
     general.warn("no mail can be sent: there is no 'mail' on the PATH");
   }
@@ -76,7 +76,8 @@ int run(const ClassicOptions& options) {
   if (const auto& failure = console.failure(); failure && verdict_of(report) == Verdict::kPass) {
     report.reasons.push_back(*failure);
   }
-  for (const Reason& reason : report.reasons) general.error(reason.message);
+  for (const Reason& reason : report.reasons) general.alarm({printable(reason.message)});
+  general.mailer().finish(deadline);
   return classic_exit_code(report);
 }
 

@@ -48,7 +48,7 @@ void Narrator::hear(const Evidence& evidence, const Event& event) {
       },
       [&](const TestFinished&) { finish(test()); },
       [&](const HealthReading& reading) { take_temperature(reading); },
-      [&](const Note& note) { voice_.say("Note: " + note.text); },
+      [&](const Note&) { tell_notes(evidence.report); },
       [](const auto&) {},
   };
   std::visit(cases, event);
@@ -65,6 +65,7 @@ void Narrator::review(const Evidence& evidence) {
 }
 
 void Narrator::conclude(const DeviceReport& report, Clock::time_point deadline) {
+  tell_notes(report);
   announce(report.reasons, report.warnings);
   if (report.diagnosis) voice_.error(report.diagnosis->message);
   if (report.verdict == Verdict::kFail && report.action) voice_.error(*report.action);
@@ -118,6 +119,10 @@ void Narrator::finish(const TestResult& test) {
   }
   voice_.say(fmt::format("Test{} finished in {:.1f} seconds", *round_.number,
                          (test.time - round_.before.time).count()));
+}
+
+void Narrator::tell_notes(const DeviceReport& report) {
+  while (notes_told_ < report.notes.size()) voice_.say("Note: " + report.notes[notes_told_++]);
 }
 
 void Narrator::take_temperature(const HealthReading& reading) {

@@ -32,6 +32,7 @@ class Narrator {
   void start(const TestStarted& started, const TestResult& test);
   void show_progress(const TestResult& test);
   void finish(const TestResult& test);
+  void tell_notes(const DeviceReport& report);
   void take_temperature(const HealthReading& reading);
   void announce(const std::vector<Reason>& reasons, const std::vector<Reason>& warnings);
 
@@ -39,6 +40,7 @@ class Narrator {
   Voice voice_;
   Round round_;
   std::vector<Reason> announced_;
+  std::size_t notes_told_ = 0;
   std::optional<Clock::time_point> progress_at_;
   std::optional<Clock::time_point> temperature_at_;
 };

@@ -88,7 +88,7 @@ Flags run_flags(ClassicOptions& options) {
                   request.repeat.fail_fast),
       value_flag("--stall_timeout", "SECONDS", "a GPU with no progress for this long is hung [30]",
                  options.mission.deadlines.stall_timeout, parse_deadline),
-      inject_flag(options.inject),
+      inject_flag(options.inject, ""),
   };
 }
 
@@ -118,6 +118,9 @@ Flags classic_flags(ClassicOptions& options) {
 
 TestRequest classic_request(const ClassicOptions& options) {
   if (options.enabled.none()) throw UsageError("no test is enabled; add --enable_test N");
+  if (options.inject && options.inject->area) {
+    throw UsageError("--inject: no classic test visits the chip; use gpuvet test");
+  }
   try {
     check_drill(options.inject, options.request.claim);
   } catch (const UsageError&) {

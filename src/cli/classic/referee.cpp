@@ -1,14 +1,26 @@
 #include "cli/classic/referee.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "model/text.hpp"
 #include "report/health_verdict.hpp"
 
 namespace gpuvet {
+namespace {
+
+/// A working device reports many times a second, even in a pause.
+constexpr Seconds kLongestSilence{2};
+
+/// Reviews come more often, unless we are suspended or our reader is stuck.
+constexpr Seconds kLongestTurn{0.2};
+
+}  // namespace
 
 void Referee::hear(const Evidence& evidence, const Event& event) {
-  if (!std::holds_alternative<TestFinished>(event)) return;
   const Device& device = evidence.report.device;
+  if (std::holds_alternative<Progress>(event)) silence_[device.id] = {};
+  if (!std::holds_alternative<TestFinished>(event)) return;
   const auto has_passed = [&](const std::string& name) {
     const auto result = std::ranges::find(evidence.report.tests, name, &TestResult::name);
     return result != evidence.report.tests.end() && verdict_of(*result) == Verdict::kPass;
@@ -23,8 +35,11 @@ void Referee::hear(const Evidence& evidence, const Event& event) {
 }
 
 void Referee::review(std::span<const Evidence> devices) {
+  const auto now = Clock::now();
+  const Seconds turn = std::min<Seconds>(now - std::exchange(reviewed_at_, now), kLongestTurn);
   for (const Evidence& evidence : devices) {
     const DeviceReport& report = evidence.report;
+    if (report.reasons.empty()) silence_[report.device.id] += turn;
     const bool gave_up = std::ranges::any_of(
         report.reasons, [](const Reason& reason) { return reason.code != Code::kInterrupted; });
     const bool sick = repeat_.fail_fast && !judge_health(report.health, {}).reasons.empty();
@@ -35,7 +50,12 @@ void Referee::review(std::span<const Evidence> devices) {
 void Referee::settle(DeviceReport& report) const {
   if (stop_ && std::erase(report.reasons, *stop_) > 0) return;
   if (repeat_.passes || !clean_.contains(report.device.id)) return;
-  std::erase_if(report.reasons, [&](const Reason& reason) { return is_signal(reason); });
+  if (std::erase_if(report.reasons, [&](const Reason& reason) { return is_signal(reason); }) == 0)
+    return;
+  if (const Seconds silence = silence_.at(report.device.id); silence > kLongestSilence) {
+    report.reasons.push_back(
+        {Code::kHung, "no progress for " + time_text(silence) + " before the signal"});
+  }
   report.verdict = verdict_of(report.reasons);
 }
 

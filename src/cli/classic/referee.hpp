@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 
@@ -27,7 +28,8 @@ class Referee {
   }
 
   /// Takes out the interruptions that say nothing against a device: our own, which still leaves it
-  /// without a pass, and the signal that ends an endless run after a whole clean pass.
+  /// without a pass, and the signal that ends an endless run after a whole clean pass, unless the
+  /// device had stalled by then.
   void settle(DeviceReport& report) const;
 
  private:
@@ -37,6 +39,9 @@ class Referee {
   std::vector<std::string> tests_;
   /// The ids of the devices on which every test had passed, when their last one finished.
   std::set<std::string> clean_;
+  /// For how long each device has made no progress, while we were listening.
+  std::map<std::string, Seconds> silence_;
+  Clock::time_point reviewed_at_ = Clock::now();
   std::optional<Reason> stop_;
 };
 
