@@ -21,6 +21,7 @@ constexpr Bytes kLargestFile = 64 * kMiB;
 
 /// Each may hold the largest file, and the tree that it parses to.
 constexpr unsigned kMostThreads = 4;
+constexpr std::size_t kBatch = 64;
 
 /// A file to read, unless it is already known why it cannot be.
 struct Source {
@@ -93,10 +94,17 @@ Archive read_archive(std::span<const fs::path> paths, std::span<const fs::path> 
     }
   }
   Archive archive;
-  for (Archive& part : read_in_parallel(sources)) {
-    std::ranges::move(part.reports, std::back_inserter(archive.reports));
-    std::ranges::move(part.unreadable, std::back_inserter(archive.unreadable));
-    std::ranges::move(part.expected_hosts, std::back_inserter(archive.expected_hosts));
+  archive.reports.reserve(sources.size());
+  // Copies, made a batch at a time. Reports that stayed among the parser's leavings would scatter
+  // its heap, and make each file slower to read than the last.
+  for (std::span rest(sources); !rest.empty();) {
+    const std::span batch = rest.first(std::min(rest.size(), kBatch));
+    rest = rest.subspan(batch.size());
+    for (const Archive& part : read_in_parallel(batch)) {
+      std::ranges::copy(part.reports, std::back_inserter(archive.reports));
+      std::ranges::copy(part.unreadable, std::back_inserter(archive.unreadable));
+      std::ranges::copy(part.expected_hosts, std::back_inserter(archive.expected_hosts));
+    }
   }
   return archive;
 }

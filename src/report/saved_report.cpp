@@ -34,7 +34,6 @@ SavedReport SavedReport::of(Report report) {
 
   report.started = fmt::format("{:%FT%TZ}", fmt::gmtime(*moment));
   SavedReport saved{.started = *moment, .json = dump(report, -1)};
-  saved.json.shrink_to_fit();
   for (DeviceReport& device : report.devices) {
     std::vector<TestOutline>& outlines = saved.tests.emplace_back();
     outlines.reserve(device.tests.size());
