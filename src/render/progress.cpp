@@ -33,7 +33,9 @@ Outlook outlook_of(const Evidence& evidence, const Repeat& repeat) {
     spent += test.time;
   }
   // Sparse steps move next to nothing, so they give no rate to go by.
-  if (!evidence.per_pass || evidence.pace.overall.bytes == 0) return {};
+  if (!evidence.per_pass) return {};
+  if (evidence.pace.overall.bytes == 0 && done.bytes_moved <= evidence.per_pass->bytes_moved / 10)
+    return {};
 
   const Seconds per_byte = (spent - done.paused) / static_cast<double>(done.bytes_moved);
   const Seconds pass =
