@@ -9,13 +9,16 @@
 namespace gpuvet {
 
 bool take_planted(Tally& tally, const Sample& planted, unsigned shift, std::uint64_t readers) {
-  const auto sample = std::ranges::find(tally.samples, planted.offset, &Sample::offset);
+  const auto is_its_word = [&](const Sample& other) {
+    return other.offset == planted.offset && (!planted.sm || other.sm == planted.sm);
+  };
+  const auto sample = std::ranges::find_if(tally.samples, is_its_word);
   // Among more errors than samples it may have got none, and the memory fails in any case.
   if (sample == tally.samples.end()) return tally.errors > tally.samples.size();
   if (sample->actual != planted.actual) return true;  // Wrong in a way that we did not cause.
 
   std::erase_if(tally.samples, [&](const Sample& other) {
-    return other.offset == planted.offset && other.actual == planted.actual;
+    return is_its_word(other) && other.actual == planted.actual;
   });
   const auto take = [&](std::uint64_t& count) { count -= std::min(count, readers); };
   take(tally.errors);

@@ -10,8 +10,8 @@ namespace gpuvet {
 void self_check(Memory& memory, std::uint64_t seed, const Emit& emit);
 
 /// Takes the error that a self-check planted out of `tally`, and says whether it was seen.
-/// `planted` needs its offset, expected and actual value; `shift` is as for `Tally::add`.
-/// `readers` is how many times the word was read.
+/// `planted` needs its offset, expected and actual value, and its SM if each has such a word.
+/// `shift` is as for `Tally::add`, and `readers` is how many times the word was read.
 bool take_planted(Tally& tally, const Sample& planted, unsigned shift, std::uint64_t readers = 1);
 
 }  // namespace gpuvet

@@ -43,9 +43,10 @@ void AreaRunner::self_check(std::uint64_t seed, Recorder& recorder) {
   Tally& tally = findings.tally;
 
   const Word expected = pattern.at(drill.offset);
-  const bool seen =
-      take_planted(tally, {drill.offset, expected, drill.apply(expected)},
-                   region_shift(extent_.bytes_per_sm), extent_.read_only ? visited.size() : 1);
+  Sample planted{drill.offset, expected, drill.apply(expected)};
+  if (!extent_.read_only) planted.sm = drill.sm;
+  const bool seen = take_planted(tally, planted, region_shift(extent_.bytes_per_sm),
+                                 extent_.read_only ? visited.size() : 1);
   tally.words_compared = 0;  // They are no part of the test's plan.
   if (tally.errors > 0) recorder.record({}, tally);
   if (seen) return;

@@ -100,6 +100,13 @@ def test_many_bad_words_of_one_sm_are_a_region():
     assert "shared-memory on SM 1" in card["diagnosis"]["message"]
 
 
+def test_the_self_check_blames_no_healthy_sm():
+    # This seed plants its error on SM 0, at an offset that is bad on SM 1.
+    card = machine(fake_gpu(chip={"area": "shared-memory", "sm": 1, "stuck_at": list(range(0, 400, 4))})
+                   ).report("test", "--tests", "shared-memory", "--seed", 44)["devices"][0]
+    assert {sample["sm"] for sample in failed(card)["samples"]} == {1}
+
+
 def test_errors_on_the_chip_stay_off_the_map_of_dram():
     program = machine(fake_gpu(stuck_at=4096, chip={"area": "registers", "sm": 1, "stuck_at": [8]}))
     card = program.report("test")["devices"][0]
