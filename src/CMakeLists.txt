@@ -15,8 +15,10 @@ function(gpuvet_add_library folder)
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${arg_USES}
                         PRIVATE gpuvet_warnings fmt::fmt-header-only nlohmann_json::nlohmann_json)
-  # Little but the host sweeps is hot, and the rest builds twice as fast this way.
-  if(NOT folder STREQUAL memory/host)
+  # The host sweeps crawl unoptimised. Little else is hot, and builds twice as fast at -O1.
+  if(folder STREQUAL memory/host)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Debug>:-O1>)
+  else()
     target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
 endfunction()
