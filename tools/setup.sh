@@ -13,6 +13,7 @@ declare -rA packages=(
   [package-test]="git man-db"
   [slurm]="iproute2 munge slurm-client slurmctld slurmd"
   [kubernetes]="iproute2 openssl"
+  [sass]=""
 )
 
 install_with_apt() {
@@ -55,21 +56,24 @@ fetch_nvml() {
     --channel conda-forge cuda-nvml-dev=12.9 || echo "gpuvet: going on without NVML"
 }
 
-fetch_kubernetes() {
+# fetch NAME PROGRAM PACKAGE...: conda-forge's packages into .deps/NAME, unless PROGRAM is there.
+fetch() {
+  local -r name=$1 program=$2
   local conda
-  [[ ! -x .deps/kubernetes/bin/kube-apiserver ]] || return 0
+  shift 2
+  [[ ! -x .deps/$name/bin/$program ]] || return 0
   conda=$(find_conda) || {
-    echo "gpuvet: Kubernetes comes from conda-forge, which needs micromamba, mamba or conda" >&2
+    echo "gpuvet: $program comes from conda-forge, which needs micromamba, mamba or conda" >&2
     return 1
   }
-  echo "gpuvet: fetching Kubernetes into .deps/kubernetes"
-  "$conda" create --yes --quiet --prefix "$PWD/.deps/kubernetes" --override-channels \
-    --channel conda-forge kubernetes-server=1.34 kubernetes-client=1.34 etcd
+  echo "gpuvet: fetching $* into .deps/$name"
+  "$conda" create --yes --quiet --prefix "$PWD/.deps/$name" --override-channels \
+    --channel conda-forge "$@"
 }
 
 declare -a wanted=()
 for group in "$@"; do
-  read -ra names <<<"${packages[$group]:?no such group}"
+  read -ra names <<<"${packages[$group]?no such group}"
   wanted+=("${names[@]}")
 done
 
@@ -81,4 +85,6 @@ else
   echo "gpuvet: this needs your system's packages for: ${wanted[*]}"
 fi
 fetch_nvml
-[[ " $* " != *" kubernetes "* ]] || fetch_kubernetes
+[[ " $* " != *" kubernetes "* ]] ||
+  fetch kubernetes kube-apiserver kubernetes-server=1.34 kubernetes-client=1.34 etcd
+[[ " $* " != *" sass "* ]] || fetch sass cuobjdump cuda-cuobjdump=13 cuda-nvdisasm=13

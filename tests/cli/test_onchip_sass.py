@@ -17,6 +17,8 @@ def listings():
         pytest.skip("needs cuobjdump and nvdisasm on the PATH")
     if "without CUDA" in gpuvet.run("--version").out:
         pytest.skip("needs a build with CUDA")
+    if ".cubin" not in subprocess.run(["cuobjdump", "-lelf", GPUVET], capture_output=True, text=True).stdout:
+        pytest.skip("this build holds only PTX")
     symbols = subprocess.check_output(["cuobjdump", "-res-usage", GPUVET], text=True)
     names = set(re.findall(r"Function (\w*(?:visit_|clear_shared)\w*):", symbols))
     sass = subprocess.check_output(["cuobjdump", "-sass", "-fun", ",".join(names), GPUVET],
