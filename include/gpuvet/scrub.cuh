@@ -40,6 +40,25 @@ __global__ void __launch_bounds__(Threads, 1) clear_shared_and_registers(unsigne
   for (unsigned i = 0; i < count; ++i) shared[threadIdx.x] = held[i];
 }
 
+/// Overwrites the registers that a warp's threads share. No source can name them, but the compiler
+/// keeps `Count` values there if all threads agree on them, and if they all fit.
+template <unsigned Count>
+__global__ void __maxnreg__(32) clear_uniform_registers(unsigned turns) {
+  unsigned held[Count];
+#pragma unroll
+  for (unsigned i = 0; i < Count; ++i) held[i] = turns + i;
+#pragma unroll 1
+  for (unsigned turn = 0; turn < turns; ++turn) {
+#pragma unroll
+    for (unsigned i = 0; i < Count; ++i) held[i] ^= held[(i + 1) % Count];
+  }
+  unsigned any = 0;
+#pragma unroll
+  for (const unsigned value : held) any |= value;
+  if (any == ~0U) __trap();  // Never so, but the compiler must keep the values to find out.
+  cooperative_groups::this_grid().sync();
+}
+
 /// Zeroes the stack of every thread that can be resident.
 template <class Unit>
 __global__ void __maxnreg__(32) clear_stacks(unsigned bytes) {
@@ -69,14 +88,15 @@ inline cudaError_t launch(void (*kernel)(unsigned), int blocks, int threads, int
 
 /// Enqueues kernels on `stream` that overwrite the shared memory, registers and local memory of
 /// every multiprocessor of the current device. It does not wait for them, allocates nothing, and
-/// may be captured in a graph. If they cannot have the whole device it returns an error: it never
-/// scrubs a part in silence. Any thread may call it.
+/// may be captured in a graph. If they cannot have the whole device, or were compiled with -G, it
+/// returns an error: it never scrubs a part in silence. Any thread may call it.
 ///
 /// It is a template only so that a file which does not call it compiles no kernel.
 template <unsigned Threads = 256>
 [[nodiscard]] static cudaError_t scrub_on_chip(cudaStream_t stream = nullptr) {
   static_assert(Threads == 256, "no other number of threads owns the whole register file");
   using scrub_detail::clear_shared_and_registers;
+  using scrub_detail::clear_uniform_registers;
   using scrub_detail::launch;
   const auto clear_stacks = scrub_detail::clear_stacks<unsigned>;
 
@@ -94,18 +114,37 @@ template <unsigned Threads = 256>
     if (status != cudaSuccess) return;
     status = launch(kernel, sms, threads, shared, static_cast<std::size_t>(shared), stream);
   };
+  const auto clear_warps = [&](void (*kernel)(unsigned), std::size_t argument) {
+    if (status != cudaSuccess) return;
+    status = launch(kernel, sms * resident / int{Threads}, Threads, 0, argument, stream);
+  };
+
+  // Unoptimised, as under -G, the kernels keep their values on the stack and leave registers alone.
+  cudaFuncAttributes own{};
+  if (status == cudaSuccess)
+    status = cudaFuncGetAttributes(&own, clear_shared_and_registers<Threads>);
+  // Registers are handed out in eights.
+  if (status == cudaSuccess && own.numRegs <= 256 - 8) return cudaErrorNotSupported;
+
   // A thread cannot name the last registers that it is given. In a second shape they lie elsewhere.
-  clear_sms(clear_shared_and_registers<Threads>, Threads);
-  clear_sms(clear_shared_and_registers<Threads * 3 / 2>, Threads * 3 / 2);
+  // The order matters: on an H100 the opposite one leaves a few, as if each launch began in the
+  // file where the last had ended. The second round is a margin for other chips.
+  for (int round = 0; round < 2; ++round) {
+    clear_sms(clear_shared_and_registers<Threads * 3 / 2>, Threads * 3 / 2);
+    clear_sms(clear_shared_and_registers<Threads>, Threads);
+  }
+
+  // What fills them on Hopper, before it, and after it. PTX may be compiled for any of those.
+  clear_warps(clear_uniform_registers<56>, 1);
+  clear_warps(clear_uniform_registers<57>, 1);
+  clear_warps(clear_uniform_registers<73>, 1);
 
   // The driver raises the limit to the largest frame that any kernel has needed.
   std::size_t stack = 0;
-  cudaFuncAttributes own{};
   if (status == cudaSuccess) status = cudaDeviceGetLimit(&stack, cudaLimitStackSize);
   if (status == cudaSuccess) status = cudaFuncGetAttributes(&own, clear_stacks);
-  if (status != cudaSuccess) return status;
-  return launch(clear_stacks, sms * resident / int{Threads}, Threads, 0,
-                scrub_detail::room_on_stack(stack, own.localSizeBytes), stream);
+  clear_warps(clear_stacks, scrub_detail::room_on_stack(stack, own.localSizeBytes));
+  return status;
 }
 
 }  // namespace gpuvet

@@ -20,7 +20,7 @@ def listings():
     if ".cubin" not in subprocess.run(["cuobjdump", "-lelf", GPUVET], capture_output=True, text=True).stdout:
         pytest.skip("this build holds only PTX")
     symbols = subprocess.check_output(["cuobjdump", "-res-usage", GPUVET], text=True)
-    names = set(re.findall(r"Function (\w*(?:visit_|clear_shared)\w*):", symbols))
+    names = set(re.findall(r"Function (\w*(?:visit_|clear_shared|clear_uniform)\w*):", symbols))
     sass = subprocess.check_output(["cuobjdump", "-sass", "-fun", ",".join(names), GPUVET],
                                    text=True, stderr=subprocess.DEVNULL)
     kernels = [(part.split()[0], "\n".join(re.findall(r"/\*[0-9a-f]{4,}\*/ +(.*?) *;", part)))
@@ -70,3 +70,9 @@ def test_the_scrub_leaves_no_register_out(listings):
     for code in listings("clear_shared_and_registersILj256"):
         written = set(re.findall(r"^(?:@!?P\d )?[A-Z]\S* (R\d+),", code, re.MULTILINE))
         assert len(written) >= 252
+
+
+def test_the_scrub_writes_the_uniform_registers(listings):
+    for sizes in zip(*(listings(f"clear_uniform_registersILj{count}") for count in (56, 57, 73))):
+        written = set(map(int, re.findall(r"^U\S+ UR(\d+),", "\n".join(sizes), re.MULTILINE)))
+        assert written >= set(range(4, 62)), "the compiler hands out UR4 to UR61"

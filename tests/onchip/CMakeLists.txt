@@ -5,3 +5,8 @@ gpuvet_add_tests(onchip-gpu-tests LABEL gpu
   SOURCES scrub_test.cu
   LIBRARIES gpuvet_onchip gpuvet_hardware gpuvet_warnings)
 target_compile_options(onchip-gpu-tests PRIVATE --expt-relaxed-constexpr)
+
+gpuvet_add_tests(onchip-unoptimised-gpu-tests LABEL gpu
+  SOURCES unoptimised_test.cu
+  LIBRARIES gpuvet::check CUDA::cudart_static gpuvet_warnings)
+target_compile_options(onchip-unoptimised-gpu-tests PRIVATE -G)

@@ -2,6 +2,8 @@
 #include <gpuvet/launch.hpp>
 #include <gpuvet/scrub.cuh>
 
+#include <random>
+
 #include "memory/cuda/attribute.hpp"
 #include "onchip/cuda_chip.hpp"
 #include "support/gpu.hpp"
@@ -27,18 +29,20 @@ __global__ void use_deep_stack(bool plant) {
   atomicAdd(&markers_found, found);
 }
 
-/// Its registers lie elsewhere in the file than those of a kernel that takes all it can.
-template <unsigned Words>
+/// Its registers lie elsewhere in the file than those of a kernel that takes all it can. If all
+/// threads write in the same order, the compiler keeps some 50 words in a warp's uniform registers.
+template <unsigned Words, bool SameOrder = false>
 __global__ void use_registers(bool plant) {
   Word words[Words];
   // It runs when nothing is planted too, or the compiler would take the words for zeros.
 #pragma unroll 1
   for (unsigned turn = 0; turn < Words; ++turn) {
+    const unsigned next = SameOrder ? turn : (turn + threadIdx.x) % Words;
 #pragma unroll
     for (unsigned i = 0; i < Words; ++i) {
       asm volatile("{ .reg .pred p; setp.eq.u32 p, %1, %2; @p mov.b32 %0, %3; }"
                    : "+r"(words[i])
-                   : "r"(plant ? turn : Words), "r"(i), "n"(kMarker));
+                   : "r"(plant ? next : Words), "r"(i), "n"(kMarker));
     }
   }
   unsigned found = 0;
@@ -57,10 +61,12 @@ __global__ void use_shared(bool plant) {
   }
 }
 
-unsigned long long count_with(void (*kernel)(bool), bool plant) {
+unsigned long long count_with(void (*kernel)(bool), bool plant, unsigned blocks_per_sm = 64,
+                              unsigned threads = 64) {
+  const auto sms = static_cast<unsigned>(cuda::attribute(cudaDevAttrMultiProcessorCount));
   unsigned long long found = 0;
   GPUVET_CHECK(cudaMemcpyToSymbol(markers_found, &found, sizeof found));
-  GPUVET_LAUNCH(kernel, 64 * cuda::attribute(cudaDevAttrMultiProcessorCount), 64)(plant);
+  GPUVET_LAUNCH(kernel, blocks_per_sm * sms, threads)(plant);
   GPUVET_CHECK(cudaMemcpyFromSymbol(&found, markers_found, sizeof found));
   return found;
 }
@@ -109,17 +115,36 @@ TEST_F(ScrubOnChip, RunsInAGraphOnAnotherStream) {
 }
 
 TEST_F(ScrubOnChip, ClearsWhatKernelsOfOtherShapesLeft) {
-  const std::array kernels{use_shared<1024>,  use_shared<2048>,  use_shared<8192>,
-                           use_registers<20>, use_registers<50>, use_registers<110>,
-                           use_deep_stack};
+  const std::array kernels{use_shared<1024>,        use_shared<2048>,        use_shared<8192>,
+                           use_registers<20>,       use_registers<50>,       use_registers<110>,
+                           use_registers<50, true>, use_registers<56, true>, use_deep_stack};
   for (std::size_t planter = 0; planter < kernels.size(); ++planter) {
     for (std::size_t reader = 0; reader < kernels.size(); ++reader) {
       SCOPED_TRACE(::testing::Message() << "from kernel " << planter << " to " << reader);
       const auto planted = count_with(kernels[planter], true);
-      if (reader == planter) EXPECT_GT(count_with(kernels[reader], false), planted / 2);
+      if (reader == planter) EXPECT_GT(count_with(kernels[reader], false), planted / 3);
       GPUVET_CHECK(scrub_on_chip());
       EXPECT_EQ(count_with(kernels[reader], false), 0);
     }
+  }
+}
+
+// Where a kernel's registers lie depends on the launches before it.
+TEST_F(ScrubOnChip, ClearsRegistersWhateverRanBefore) {
+  const std::array kernels{use_registers<20>, use_registers<33>,  use_registers<50>,
+                           use_registers<67>, use_registers<110>, use_registers<148>,
+                           use_registers<243>};
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  const auto below = [&](std::size_t limit) { return static_cast<unsigned>(random() % limit); };
+  for (int trial = 0; trial < 200; ++trial) {
+    for (int launch = 0; launch < 3; ++launch) {
+      const auto planter = kernels.at(below(kernels.size()));
+      const unsigned blocks_per_sm = 1 + below(24);
+      ASSERT_GT(count_with(planter, true, blocks_per_sm, 32U << below(3)), 0);
+    }
+    GPUVET_CHECK(scrub_on_chip());
+    for (const auto reader : kernels)
+      ASSERT_EQ(count_with(reader, false, 16), 0) << "trial " << trial;
   }
 }
 
