@@ -84,4 +84,4 @@ class Bench:
             target, result = f"at least {at_least:.4g}", "met" if value >= at_least else "MISSED"
         if result == "MISSED":
             self.missed.append(name)
-        print(f"  {name:<40}{value:>9.4g} {unit:<13}{target:<16}{result:<8}{detail}".rstrip(), flush=True)
+        print(f"  {name:<40}{value:>9.4g} {unit:<15}{target:<16}{result:<8}{detail}".rstrip(), flush=True)
