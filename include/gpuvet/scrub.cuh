@@ -79,16 +79,16 @@ inline cudaError_t launch(void (*kernel)(unsigned), int blocks, int threads, int
   if (status != cudaSuccess) return status;
   auto argument = static_cast<unsigned>(bytes);
   void* arguments[] = {&argument};
-  return cudaLaunchCooperativeKernel(kernel, static_cast<unsigned>(blocks),
-                                     static_cast<unsigned>(threads), arguments,
-                                     static_cast<std::size_t>(shared_bytes), stream);
+  return cudaLaunchCooperativeKernel(reinterpret_cast<const void*>(kernel),
+                                     static_cast<unsigned>(blocks), static_cast<unsigned>(threads),
+                                     arguments, static_cast<std::size_t>(shared_bytes), stream);
 }
 
 }  // namespace scrub_detail
 
 /// Enqueues kernels on `stream` that overwrite the shared memory, registers and local memory of
 /// every multiprocessor of the current device. It does not wait for them, allocates nothing, and
-/// may be captured in a graph. If they cannot have the whole device, or were compiled with -G, it
+/// may be captured in a graph. If they cannot have the whole device, or are debug code (-G), it
 /// returns an error: it never scrubs a part in silence. Any thread may call it.
 ///
 /// It is a template only so that a file which does not call it compiles no kernel.
@@ -134,9 +134,11 @@ template <unsigned Threads = 256>
     clear_sms(clear_shared_and_registers<Threads>, Threads);
   }
 
-  // What fills them on Hopper, before it, and after it. PTX may be compiled for any of those.
+  // How many fill them depends on the card and on the PTX that the driver may compile for it:
+  // 56 or 57 up to Hopper, and 72 or 73 on Blackwell.
   clear_warps(clear_uniform_registers<56>, 1);
   clear_warps(clear_uniform_registers<57>, 1);
+  clear_warps(clear_uniform_registers<72>, 1);
   clear_warps(clear_uniform_registers<73>, 1);
 
   // The driver raises the limit to the largest frame that any kernel has needed.

@@ -12,7 +12,7 @@ HELD_WORDS = 232
 
 @pytest.fixture(scope="module")
 def listings():
-    """Gives the instructions of the kernels with such a name."""
+    """Gives the kernels with such a name, each as its architecture and then its instructions."""
     if not shutil.which("cuobjdump") or not shutil.which("nvdisasm"):
         pytest.skip("needs cuobjdump and nvdisasm on the PATH")
     if "without CUDA" in gpuvet.run("--version").out:
@@ -23,8 +23,8 @@ def listings():
     names = set(re.findall(r"Function (\w*(?:visit_|clear_shared|clear_uniform)\w*):", symbols))
     sass = subprocess.check_output(["cuobjdump", "-sass", "-fun", ",".join(names), GPUVET],
                                    text=True, stderr=subprocess.DEVNULL)
-    kernels = [(part.split()[0], "\n".join(re.findall(r"/\*[0-9a-f]{4,}\*/ +(.*?) *;", part)))
-               for part in sass.split("Function : ")[1:]]
+    kernels = [(part.split()[0], "\n".join([target.split()[0], *re.findall(r"/\*[0-9a-f]{4,}\*/ +(.*?) *;", part)]))
+               for target in sass.split("code for ")[1:] for part in target.split("Function : ")[1:]]
 
     def named(name):
         found = [code for symbol, code in kernels if name in symbol]
@@ -73,6 +73,7 @@ def test_the_scrub_leaves_no_register_out(listings):
 
 
 def test_the_scrub_writes_the_uniform_registers(listings):
-    for sizes in zip(*(listings(f"clear_uniform_registersILj{count}") for count in (56, 57, 73))):
+    for sizes in zip(*(listings(f"clear_uniform_registersILj{count}") for count in (56, 57, 72, 73))):
         written = set(map(int, re.findall(r"^U\S+ UR(\d+),", "\n".join(sizes), re.MULTILINE)))
-        assert written >= set(range(4, 62)), "the compiler hands out UR4 to UR61"
+        last_handed_out = 77 if int(re.match(r"sm_(\d+)", sizes[0])[1]) >= 100 else 61
+        assert written >= set(range(4, last_handed_out + 1))

@@ -131,9 +131,9 @@ TEST_F(ScrubOnChip, ClearsWhatKernelsOfOtherShapesLeft) {
 
 // Where a kernel's registers lie depends on the launches before it.
 TEST_F(ScrubOnChip, ClearsRegistersWhateverRanBefore) {
-  const std::array kernels{use_registers<20>, use_registers<33>,  use_registers<50>,
-                           use_registers<67>, use_registers<110>, use_registers<148>,
-                           use_registers<243>};
+  const std::array kernels{use_registers<20>,  use_registers<33>,       use_registers<50>,
+                           use_registers<67>,  use_registers<110>,      use_registers<148>,
+                           use_registers<243>, use_registers<50, true>, use_registers<56, true>};
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const auto below = [&](std::size_t limit) { return static_cast<unsigned>(random() % limit); };
   for (int trial = 0; trial < 200; ++trial) {
