@@ -115,14 +115,17 @@ TEST_F(ScrubOnChip, RunsInAGraphOnAnotherStream) {
 }
 
 TEST_F(ScrubOnChip, ClearsWhatKernelsOfOtherShapesLeft) {
-  const std::array kernels{use_shared<1024>,        use_shared<2048>,        use_shared<8192>,
-                           use_registers<20>,       use_registers<50>,       use_registers<110>,
-                           use_registers<50, true>, use_registers<56, true>, use_deep_stack};
+  const std::array kernels{use_shared<1024>,  use_shared<2048>,        use_shared<8192>,
+                           use_registers<20>, use_registers<50>,       use_registers<110>,
+                           use_deep_stack,    use_registers<50, true>, use_registers<56, true>};
+  // Even with no scrub, only about half of the uniform registers reach the next kernel.
+  constexpr std::size_t kFirstUniform = 7;
   for (std::size_t planter = 0; planter < kernels.size(); ++planter) {
     for (std::size_t reader = 0; reader < kernels.size(); ++reader) {
       SCOPED_TRACE(::testing::Message() << "from kernel " << planter << " to " << reader);
       const auto planted = count_with(kernels[planter], true);
-      if (reader == planter) EXPECT_GT(count_with(kernels[reader], false), planted / 3);
+      const unsigned divisor = planter < kFirstUniform ? 2 : 3;
+      if (reader == planter) EXPECT_GT(count_with(kernels[reader], false), planted / divisor);
       GPUVET_CHECK(scrub_on_chip());
       EXPECT_EQ(count_with(kernels[reader], false), 0);
     }
